@@ -1,5 +1,6 @@
 """The command line: parse, call the library, print. The library is imported late, so that --help is quick."""
 
+import atexit
 import gc
 import itertools
 import sys
@@ -40,6 +41,7 @@ def provision() -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     # Nearly all that is allocated lives to the end, so frequent collections only walk it again and again.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if arguments is None else arguments)
     exit_code = _EXIT_BAD_INPUT
     try:

@@ -4,6 +4,8 @@ Jinja is imported when the first template is met.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
+from operator import contains
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +69,7 @@ class Scope:
         return Scope((*self._layers, *layers), self.search_path, is_guess=self.is_guess)
 
     def __contains__(self, name: str) -> bool:
-        return any(name in layer for layer in self._layers)
+        return any(map(contains, self._layers, repeat(name)))
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for layer in self._layers for name in layer))

@@ -13,7 +13,6 @@ from provisioner.transport.base import Become
 from provisioner.transport.scripts import Call, Environment, Output, Probe
 
 T = TypeVar("T")
-_TASKS_AHEAD_AFTER_A_REPAIR = 8
 
 
 def within(call: Call, environment: Environment) -> Call:
@@ -95,8 +94,7 @@ class Account:
                 on_line(line)
 
         shell = session.shell(self.become)
-        session.forget_observations()
-        session.tasks_ahead = _TASKS_AHEAD_AFTER_A_REPAIR
+        session.expect_change()
         session.tell("work", doing)
         output = shell.run(within(call, self._environment), self._seconds or timeout, take, variables or {}, upload)
         if check and output.status:

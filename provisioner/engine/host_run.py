@@ -186,7 +186,7 @@ class HostRun:
     def _learn(self, accounts: Sequence[Account]) -> None:
         assignment = self._assignment
         self.session.begin("gathering facts")
-        for account in accounts if self._command in ("audit", "plan") else ():
+        for account in accounts if self._command in ("audit", "plan", "apply") else ():
             account.upcoming = self._certain_probes
         for account, job in zip(accounts, assignment.jobs, strict=True):
             job.facts, job.named_facts.read = account.facts.as_dict(), partial(_named_facts, account)

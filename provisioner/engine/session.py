@@ -25,6 +25,8 @@ from provisioner.transport.scripts import Call, Output, Shell
 PROBE_SECONDS = 120
 HIDDEN = "(hidden by no_log)"
 _LONGEST_PAUSE_SECONDS = 15
+# A round trip to Windows starts PowerShell, which costs more than many wasted probes.
+_FEWEST_TASKS_AHEAD = {"linux": 2, "windows": 8}
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class Session:
         self.outputs: dict[tuple[Become | None, Call], Output] = {}
         self.parsed: dict[tuple[Become | None, Call, object], Any] = {}
         self.tasks_ahead = sys.maxsize
-        """How far probes are fetched ahead. Not far after a repair, since the next one would waste them."""
+        """How far probes are fetched ahead."""
+        self._steps_since_a_change = 0
         self.is_muted = False
         """During a task that has no_log."""
         self.endpoint = endpoint
@@ -115,6 +118,12 @@ class Session:
         self.outputs.clear()
         self.parsed.clear()
 
+    def expect_change(self) -> None:
+        """The next one would waste what is fetched past it, and is likely to come as soon as this one did."""
+        self.forget_observations()
+        self.tasks_ahead = max(_FEWEST_TASKS_AHEAD[self.endpoint.os], 2 * self._steps_since_a_change)
+        self._steps_since_a_change = 0
+
     def hide(self, secrets: Iterable[str]) -> None:
         self._secrets.update(secrets)
 
@@ -123,6 +132,7 @@ class Session:
 
     def begin(self, step: str) -> None:
         self.step = step
+        self._steps_since_a_change += 1
         self.run.on_event(Event(self.report.name, "step", step))
 
     def tell(self, kind: Literal["work", "output"], text: str) -> None:

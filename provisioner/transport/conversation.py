@@ -30,7 +30,7 @@ class Conversation:
         self._process = process
         self._host_keeps_the_deadline = host_keeps_the_deadline
         self.allow(timeout)
-        self._lines: deque[bytes] = deque()
+        self._lines: deque[str] = deque()
         self._partial = b""
         self.tail: deque[str] = deque(maxlen=TAIL_LINES)
 
@@ -55,18 +55,38 @@ class Conversation:
             self._process.close_input()
 
     def read_line(self) -> str:
+        self._await_lines()
+        return self._next_line()
+
+    def read_sections(self, marker: str, count: int) -> list[tuple[str, str]]:
+        """Each text, with the line that ends it, which starts with the marker. A host can list thousands of files."""
+        sections: list[tuple[str, str]] = []
+        lines: list[str] = []
+        size = 0
+        while len(sections) < count:
+            self._await_lines()
+            while self._lines and len(sections) < count:
+                size += len(line := self._lines.popleft()) + 1
+                if line.startswith(marker):
+                    sections.append(("\n".join(lines), line))
+                    lines = []
+                else:
+                    lines.append(line)
+                    if line:
+                        self.tail.append(line)
+            check_probe_size(size)
+        return sections
+
+    def _await_lines(self) -> None:
         while not self._lines:
             if not self._receive(self._time_left()):
                 status = self._process.exit_status()
                 if self._host_keeps_the_deadline and (status == _TIMEOUT_STATUS or self._time_left() <= 5):
                     raise self._too_slow()
                 raise ShellEnded(status, self.said())
-        return self._next_line()
 
     def _next_line(self) -> str:
-        # A progress bar redraws itself after each carriage return. Only its last state matters.
-        line = self._lines.popleft().decode(errors="replace").rstrip("\r").rpartition("\r")[2]
-        if line.strip():
+        if (line := self._lines.popleft()).strip():
             self.tail.append(line)
         return line
 
@@ -82,10 +102,12 @@ class Conversation:
         return self._take(data)
 
     def _take(self, data: bytes) -> bool:
-        *lines, self._partial = (self._partial + data).split(b"\n")
+        whole, line_end, self._partial = (self._partial + data).rpartition(b"\n")
+        lines = whole.decode(errors="replace").split("\n") if line_end else []
         if len(self._partial) > MAX_LINE_BYTES or (self._partial and not data):
-            lines, self._partial = [*lines, self._partial], b""
-        self._lines.extend(lines)
+            lines, self._partial = [*lines, self._partial.decode(errors="replace")], b""
+        # A progress bar redraws itself after each carriage return. Only its last state matters.
+        self._lines.extend([line.rstrip("\r").rpartition("\r")[2] if "\r" in line else line for line in lines])
         return bool(data or lines)
 
     def _time_left(self) -> float:

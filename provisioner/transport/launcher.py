@@ -18,8 +18,10 @@ _SECONDS_TO_START = 60
 # In single quotes, these mean the same to sh, csh and fish. dd reads exactly the script, and leaves it the rest.
 _LOAD = 'read -r size && eval "$(dd bs="$size" count=1 iflag=fullblock 2>/dev/null)"'
 _ONE_SCRIPT = f'echo; echo "$0"; {_LOAD}'
+# The last script takes the loop's place, so that no upload is left for the loop to read.
 _MANY_SCRIPTS = (
-    f'while echo; echo "$0"; read -r seconds; do timeout -k {SECONDS_TO_KILL} "$seconds" sh -c "$1" || exit; done'
+    'mask=$(umask); while echo; echo "$0"; read -r seconds if_last; '
+    f'do $if_last timeout -k {SECONDS_TO_KILL} "$seconds" sh -c "$1" sh "$mask" || exit; done'
 )
 # The terminal is only there to be had. Input and output go round it, since it would alter them.
 _WITH_A_TERMINAL = 'SHELL=/bin/sh exec script -qec "$0" /dev/null 3<&0 4>&1 </dev/null >/dev/null'
@@ -41,24 +43,24 @@ class Launcher:
 
     @contextlib.contextmanager
     def started(
-        self, become: Become | None, script: bytes, timeout: float, upload: Iterable[bytes] | None
+        self, become: Become | None, script: bytes, timeout: float, upload: Iterable[bytes] | None, *, only_reads: bool
     ) -> Iterator[Conversation]:
         """With no `upload` the script is light: it must not read its input, or leave a process behind.
 
-        Any other has a login of its own, and so does what follows it, since it may have changed what a login gets.
+        Any other gets a login since which nothing was changed, and ends it, as it may change what a login gets.
         """
         become = become if become and become.user != self._transport.user else None
         is_kept = self._keeps_shell and upload is None
-        request = (b"%g\n" % timeout if is_kept else b"") + b"%d\n" % len(script) + script
         shell, self._kept = self._kept, None
-        if shell and not (is_kept and shell.become == become and shell.is_waiting()):
+        if shell and not ((is_kept or shell.has_only_read) and shell.become == become and shell.is_waiting()):
             shell.close()
             shell = None
         try:
-            shell = self._begun(shell or self._open(become, timeout, is_kept), request, timeout, upload)
+            shell = self._begun(shell or self._open(become, timeout, is_kept), script, timeout, upload)
         except _NeedsTerminal:
             self._needs_terminal = True
-            shell = self._begun(self._open(become, timeout, is_kept), request, timeout, upload)
+            shell = self._begun(self._open(become, timeout, is_kept), script, timeout, upload)
+        shell.has_only_read &= only_reads
         try:
             yield shell
             self._kept = shell if is_kept else None
@@ -77,16 +79,18 @@ class Launcher:
             command = ["sh", "-c", _WITH_A_TERMINAL, f"exec {shlex.join(command)} <&3 >&4 2>&4 3<&- 4>&-"]
         return _Shell(self._transport.start(command), become, greeting, prompt, is_kept)
 
-    def _begun(self, shell: "_Shell", request: bytes, timeout: float, upload: Iterable[bytes] | None) -> "_Shell":
+    def _begun(self, shell: "_Shell", script: bytes, timeout: float, upload: Iterable[bytes] | None) -> "_Shell":
         # The script goes ahead of the greeting to save a round trip, unless sudo could take it for a password, or
         # refuse it and so waste an upload that cannot be read twice.
         become = shell.become
         waits = (become and become.password is not None) or (upload is not None and become not in self._allowed)
+        is_last = upload is not None or not shell.loops
+        request = b"%g%s\n" % (timeout, b" exec" * is_last) if shell.loops else b""
         try:
             shell.allow(timeout)
             if waits:
                 shell.await_greeting(may_need_terminal=not self._needs_terminal)
-            shell.send([request], upload or (), is_all=not shell.is_kept)
+            shell.send([request + b"%d\n" % len(script) + script], upload or (), is_all=is_last)
             if not waits:
                 shell.await_greeting(may_need_terminal=not self._needs_terminal)
         except BaseException:
@@ -97,9 +101,10 @@ class Launcher:
 
 
 class _Shell(Conversation):
-    def __init__(self, process: Process, become: Become | None, greeting: str, prompt: str, is_kept: bool) -> None:
+    def __init__(self, process: Process, become: Become | None, greeting: str, prompt: str, loops: bool) -> None:
         super().__init__(process, _SECONDS_TO_START, host_keeps_the_deadline=True)
-        self.become, self.is_kept, self._greeting, self._prompt = become, is_kept, greeting, prompt.encode()
+        self.become, self.loops, self._greeting, self._prompt = become, loops, greeting, prompt.encode()
+        self.has_only_read = True
         self._has_given_password = False
 
     def close(self) -> None:

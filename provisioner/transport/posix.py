@@ -5,6 +5,7 @@ Results come back between random markers, so that banners and noisy profiles are
 
 import base64
 import itertools
+import re
 import secrets
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,13 +14,15 @@ from functools import cache
 
 from provisioner.errors import HostError
 from provisioner.transport.base import Become
-from provisioner.transport.conversation import Conversation, check_probe_size
+from provisioner.transport.conversation import Conversation
 from provisioner.transport.launcher import Launcher
 from provisioner.transport.scripts import Call, Output, Script, scripts_of
 
 _MOST_BYTES_IN_A_SCRIPT = 256 * 1024
 _WITH_USUAL_FOLDERS = 'PATH="$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"'
-_PRELUDE = f"{_WITH_USUAL_FOLDERS}; login_umask=$(umask); umask 022; cd /"
+# A kept shell gives the umask, which saves a process.
+_PRELUDE = f"{_WITH_USUAL_FOLDERS}; login_umask=${{1:-$(umask)}}; set --; umask 022; cd /"
+_PLAIN_TEXT = re.compile(rb"[\t\n -~]*")
 
 
 def quote(value: str) -> str:
@@ -78,6 +81,12 @@ def _if_small(upload: Iterable[bytes]) -> tuple[bytes | None, Iterable[bytes]]:
     return start, [start]
 
 
+def _feed(content: bytes) -> str:
+    if _PLAIN_TEXT.fullmatch(content):
+        return f"printf %s {quote(content.decode())} 2>/dev/null | " if content else ""
+    return f"{{ printf %s {base64.b64encode(content).decode()} | base64 -d; }} 2>/dev/null | "
+
+
 class PosixShell:
     def __init__(self, launcher: Launcher, become: Become | None) -> None:
         self._launcher, self._become = launcher, become
@@ -89,24 +98,13 @@ class PosixShell:
         script.append(f"echo; echo {marker}")
         for number, call in enumerate(calls):
             script.append(_invocation(call, marker, f"{_exports(call)}LC_ALL=C call_number={number}; "))
-        outputs: list[Output] = []
-        lines: list[str] = []
-        size = 0
-        with self._started(script, None, timeout) as conversation:
+        with self._started(script, None, timeout, only_reads=True) as conversation:
             # What the shell says as it starts is no part of the first answer.
             while conversation.read_line() != marker:
                 pass
             conversation.tail.clear()
-            while len(outputs) < len(calls):
-                line = conversation.read_line()
-                size += len(line) + 1
-                check_probe_size(size)
-                if line.startswith(marker):
-                    outputs.append(Output(int(line.split()[1]), "\n".join(lines)))
-                    lines = []
-                else:
-                    lines.append(line)
-        return outputs
+            answers = conversation.read_sections(marker, len(calls))
+        return [Output(int(end.split()[1]), text) for text, end in answers]
 
     def run(
         self,
@@ -127,10 +125,7 @@ class PosixShell:
             # If the connection drops, the second cat takes the output, so that no installer dies of a broken pipe.
             script.append(f"{{ {_invocation(call, marker)}; }} | {{ cat; cat >/dev/null; }}")
         else:
-            feed = (
-                f"{{ printf %s {base64.b64encode(content).decode()} | base64 -d; }} 2>/dev/null | " if content else ""
-            )
-            script.append(f"trap '' PIPE; exec </dev/null; {feed}{_invocation(call, marker)}")
+            script.append(f"trap '' PIPE; exec </dev/null; {_feed(content)}{_invocation(call, marker)}")
         with self._started(script, upload if content is None else None, timeout) as conversation:
             while not (line := conversation.read_line()).startswith(marker):
                 if line.strip():
@@ -139,8 +134,8 @@ class PosixShell:
             return Output(int(line.split()[1]), conversation.said())
 
     def _started(
-        self, script: list[str], upload: Iterable[bytes] | None, timeout: float
+        self, script: list[str], upload: Iterable[bytes] | None, timeout: float, *, only_reads: bool = False
     ) -> AbstractContextManager[Conversation]:
         # The braces make a script that arrives in part a syntax error, so none of it runs.
         body = "\n".join(["{", _PRELUDE, *script, "}"]).encode(errors="surrogateescape")
-        return self._launcher.started(self._become, body, timeout, upload)
+        return self._launcher.started(self._become, body, timeout, upload, only_reads=only_reads)

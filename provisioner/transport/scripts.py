@@ -98,8 +98,7 @@ def records(text: str) -> Iterator[list[str]]:
 
 def fields_of(kind: str, text: str) -> list[list[str]]:
     """What follows the first field, in each record of a kind."""
-    start = f"{kind}\t"
-    return [line.split("\t")[1:] for line in text.split("\n") if line.startswith(start)]
+    return [rest.partition("\n")[0].split("\t") for rest in f"\n{text}".split(f"\n{kind}\t")[1:]]
 
 
 def values_of(kind: str, text: str) -> list[str]:

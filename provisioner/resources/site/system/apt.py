@@ -196,7 +196,7 @@ class Apt(ManagedPackages):
         if not (wanted := host.observe(package_in("deb", path))[1]):
             yield blocked("deb", path, None, f"{path} is missing", "Put it there in an earlier task")
             return
-        same = (each for each in listing.by_name.get(wanted.name, ()) if each.architecture == wanted.architecture)
+        same = (each for each in listing.named(wanted.name) if each.architecture == wanted.architecture)
         if (found := next((each.version for each in same if each.condition == "whole"), None)) != wanted.version:
             yield Reading(wanted.name, wanted.version, found)
 

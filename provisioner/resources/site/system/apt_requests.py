@@ -40,9 +40,9 @@ class Request:
         return "*" in self.name
 
     def among(self, listing: Listing) -> list[Installed]:
-        names = [name for name in listing.by_name if fnmatchcase(name, self.name)] if self.is_pattern else [self.name]
         usual = (self.architecture or listing.native_architecture, "all")
-        found = (package for name in names for package in listing.by_name.get(name, ()))
+        near = listing.packages if self.is_pattern else listing.named(self.name)
+        found = (package for package in near if fnmatchcase(package.name, self.name))
         return [each for each in found if each.architecture in usual or (self.is_pattern and not self.architecture)]
 
     def accepts(self, host: Host, version: str) -> bool:

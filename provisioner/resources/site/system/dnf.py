@@ -145,7 +145,7 @@ class Dnf(ManagedPackages):
         if upgradable:
             call = SCRIPT.call("dnf_updates", str(listing.manager), "-q", *self._words("check-update"), *upgradable)
             for name, version in host.observe(Probe(call, _parse_updates)):
-                found = list(listing.by_name.get(name, ()))
+                found = listing.named(name)
                 yield "upgrade", name, Reading(name, version, found[-1].version.removeprefix("0:") if found else None)
 
     @staticmethod
@@ -157,7 +157,7 @@ class Dnf(ManagedPackages):
     def _absence(self, listing: Listing, name: str) -> Reading:
         versioned = re.fullmatch(r"(.+?)-(\d[\w.:~+]*(-\S+)?)", name)
         # NVIDIA's names end in numbers, as cuda-toolkit-11-8 does. Those have no dots.
-        if not versioned or re.fullmatch(r"\d+-\d+", versioned[2]) or not (found := listing.by_name.get(versioned[1])):
+        if not versioned or re.fullmatch(r"\d+-\d+", versioned[2]) or not (found := listing.named(versioned[1])):
             return Reading(name, self._state, None, message=f"{name} is not installed")
         return self._other_version(found[-1], versioned[2])
 
@@ -176,7 +176,7 @@ class Dnf(ManagedPackages):
         if not wanted:
             yield verb, name, blocked("name", name, None, f"{name} is missing", "Put it there in an earlier task")
             return
-        found = listing.by_name.get(wanted.name, ())
+        found = listing.named(wanted.name)
         if verb == "remove" and found:
             yield verb, wanted.name, Reading(wanted.name, None, found[0].version, message=f"{wanted.name} is installed")
         elif verb != "remove" and wanted not in found:

@@ -1,8 +1,9 @@
 """The packages that a Linux host has. One listing serves every task."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from provisioner.facts.system_packages import SystemPackage
@@ -35,8 +36,15 @@ class Listing:
     native_architecture: str
     lists_age: float
     """In seconds."""
-    packages: Sequence[Installed]
-    by_name: Mapping[str, Sequence[Installed]]
+    text: str = field(repr=False)
+    """A host has thousands of packages, and an audit asks about a few, so they are parsed on demand."""
+
+    @cached_property
+    def packages(self) -> Sequence[Installed]:
+        return parse_installed(self.text)
+
+    def named(self, name: str) -> list[Installed]:
+        return parse_installed("".join(re.findall(rf"\n(?:deb|rpm)\t{re.escape(name)}\t.*", f"\n{self.text}")))
 
     @property
     def has_a_driver(self) -> bool:
@@ -62,17 +70,13 @@ def _condition(status: str) -> Literal["whole", "broken", "settings"]:
 
 
 def _parse_listing(text: str) -> Listing:
-    packages, by_name = parse_installed(text), defaultdict(list)
-    for package in packages:
-        by_name[package.name].append(package)
     updates = [] if values_of("lists", text) else values_of("updated", text)
     return Listing(
         next(iter(values_of("manager", text)), None),
         values_of("uid", text) == ["0"],
         "".join(values_of("native", text)),
         min((float(now) - float(each) for now in values_of("now", text) for each in updates), default=float("inf")),
-        packages,
-        dict(by_name),
+        text,
     )
 
 
