@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.contenders import WORK, Contender, Contenders, versions
-from benchmarks.timing import Cost, compile_bytecode, cost_of
+from benchmarks.timing import Cost, cost_of
 from tests.hosts.image import missing_prerequisite
 from tests.hosts.linux import Lab
+from tests.support.bytecode import compile_bytecode
 from tests.support.relays import Relay
 
 SITE, STACK = WORK / "site.yml", Path(__file__).parents[1] / "playbooks/tensorflow-2.3.yml"
@@ -39,9 +40,11 @@ def race(title: str, contenders: Sequence[Contender], before_each: Callable[[], 
     ours = statistics.median(cost.seconds for cost in costs["provision"])
     for name, runs in costs.items():
         times = sorted(cost.seconds for cost in runs)
-        wall, cpu = statistics.median(times), statistics.median(cost.cpu_seconds for cost in runs)
-        spread = f"{times[0]:.2f} to {times[-1]:.2f} in {len(runs)} runs"
-        print(f"{wall:8.2f} s  {wall / ours:6.2f} x  {name} ({spread}; {cpu:.2f} s of its CPU)", flush=True)
+        wall, spread = statistics.median(times), f"{times[0]:.2f} to {times[-1]:.2f} in {len(runs)} runs"
+        own = statistics.median(cost.cpu_seconds for cost in runs)
+        others = statistics.median(cost.other_cpu_seconds for cost in runs)
+        work = f"CPU {own:.1f} s, and {others:.1f} s on the hosts; {min(cost.processes for cost in runs)} processes"
+        print(f"{wall:8.2f} s  {wall / ours:6.2f} x  {name} ({spread}; {work})", flush=True)
 
 
 class Bench:
@@ -93,8 +96,11 @@ class Bench:
                 race("Audit of that stack on 20 hosts", [ours, tools.pyinfra("stack"), *peers])
 
     def scale(self) -> None:
-        with self._fleet(1000) as (_, tools):
-            cost_of(tools.provision("apply", SITE).command, WORK)
+        converged = self._lab.start("converged", self._bare)
+        cost_of(
+            Contenders(self._lab, {"converged": converged.port}, self._folder).provision("apply", SITE).command, WORK
+        )
+        with self._fleet(1000, converged.snapshot()) as (_, tools):
             print("Audit of 20 converged tasks, with 1,024 file descriptors")
             for count in (100, 1000) * 2:
                 audit = tools.provision("audit", SITE, "--limit", f"lab[0:{count - 1}]")

@@ -1,6 +1,5 @@
 """Times whole processes."""
 
-import compileall
 import os
 import statistics
 import subprocess
@@ -10,6 +9,8 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.support.bytecode import compile_bytecode
 
 PROVISION = str(Path(sys.executable).with_name("provision"))
 RUNS = 9
@@ -22,11 +23,17 @@ class Cost:
     megabytes: float
     """The most that one of its processes had resident."""
     said: str
+    other_cpu_seconds: float
+    """Of the rest of the machine, which is where the test hosts are."""
+    processes: int
+    """Started on the whole machine, with threads."""
 
 
-def compile_bytecode() -> None:
-    """As pip does on installing. A checkout has none where PYTHONDONTWRITEBYTECODE is set."""
-    compileall.compile_dir(Path(__file__).parents[1] / "provisioner", quiet=1)
+def _used_by_the_machine() -> tuple[float, int]:
+    """CPU seconds, and processes and threads started, since it booted."""
+    counts = {name: values for name, *values in map(str.split, Path("/proc/stat").read_text().splitlines())}
+    user, nice, system, _idle, _waiting, interrupts, soft_interrupts = map(int, counts["cpu"][:7])
+    return (user + nice + system + interrupts + soft_interrupts) / os.sysconf("SC_CLK_TCK"), int(counts["processes"][0])
 
 
 def median_seconds(commands: Sequence[Sequence[str]], folder: Path, exit_code: int = 0) -> list[float]:
@@ -50,6 +57,7 @@ def cost_of(
     """It may fail only if it says `excuse`."""
     # A file, since a daemon that it leaves behind would hold a pipe open.
     with tempfile.TemporaryFile() as output:
+        cpu_before, processes_before = _used_by_the_machine()
         start, settings = time.perf_counter(), {**os.environ, **environment}
         with subprocess.Popen(
             command, cwd=folder, env=settings, stdin=subprocess.DEVNULL, stdout=output, stderr=output
@@ -57,11 +65,15 @@ def cost_of(
             _, status, usage = os.wait4(process.pid, 0)
             process.returncode = os.waitstatus_to_exitcode(status)
         seconds = time.perf_counter() - start
+        cpu_after, processes_after = _used_by_the_machine()
         output.seek(0)
         said = output.read().decode()
     if process.returncode and excuse not in said:
         sys.exit(f"{command[0]} exited {process.returncode}\n{said}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000, said)
+    own = usage.ru_utime + usage.ru_stime
+    return Cost(
+        seconds, own, usage.ru_maxrss / 1000, said, cpu_after - cpu_before - own, processes_after - processes_before
+    )
 
 
 def show(what: str, seconds: float) -> None:

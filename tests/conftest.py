@@ -1,4 +1,3 @@
-import compileall
 import contextlib
 import fcntl
 import os
@@ -9,7 +8,8 @@ from hypothesis import settings
 from tests.hosts.image import conda_package, missing_prerequisite
 from tests.hosts.linux import Lab
 from tests.hosts.site_machines import publish_packages
-from tests.support.project import REPOSITORY, Project
+from tests.support.bytecode import compile_bytecode
+from tests.support.project import Project
 from tests.support.servers import serving
 
 _SLOWEST = ("test_reference_stacks.py", "test_real_driver.py", "test_tensorflow.py", "test_toolkit.py")
@@ -19,8 +19,7 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart():
-    """Under PYTHONDONTWRITEBYTECODE, each of a thousand commands would otherwise compile the package."""
-    compileall.compile_dir(REPOSITORY / "provisioner", quiet=1)
+    compile_bytecode()
 
 
 def pytest_collection_modifyitems(items):

@@ -42,6 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Nearly all that is allocated lives to the end, so frequent collections only walk it again and again.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Threads yield at every read anyway. Until then, a hundred of them would each ask for a turn every 5 ms.
+    sys.setswitchinterval(0.05)
     words = list(sys.argv[1:] if arguments is None else arguments)
     exit_code = _EXIT_BAD_INPUT
     try:

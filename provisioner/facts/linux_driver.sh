@@ -54,10 +54,17 @@ show_kernel_log() {
     fi
 }
 
+has_nvidia_device() {
+    for file in /sys/bus/pci/devices/*/vendor; do
+        if { read -r vendor <"$file"; } 2>/dev/null && [ "$vendor" = 0x10de ]; then return 0; fi
+    done
+    return 1
+}
+
 driver_state() {
     nvml=$(library_version libnvidia-ml)
     # A host with no trace of NVIDIA's is spared the rest.
-    [ -n "$nvml" ] || [ -e $UNFINISHED_MARK ] || grep -qs 0x10de /sys/bus/pci/devices/*/vendor || return 0
+    [ -n "$nvml" ] || [ -e $UNFINISHED_MARK ] || has_nvidia_device || return 0
     printf 'nvml\t%s\ncuda\t%s\n' "$nvml" "$(library_version libcuda)"
     printf 'loaded\t%s\n' "$(head -n 1 /proc/driver/nvidia/version 2>/dev/null)"
     printf 'cc\t%s\n' "$(cc -dumpversion 2>/dev/null)"

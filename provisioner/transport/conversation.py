@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from provisioner.errors import DeadlineExceeded, HostError
 from provisioner.transport.base import Process
@@ -58,24 +58,22 @@ class Conversation:
         self._await_lines()
         return self._next_line()
 
-    def read_sections(self, marker: str, count: int) -> list[tuple[str, str]]:
-        """Each text, with the line that ends it, which starts with the marker. A host can list thousands of files."""
-        sections: list[tuple[str, str]] = []
+    def read_sections(self, marker: str) -> Iterator[tuple[str, str]]:
+        """Each text, with the line that ends it, which starts with the marker."""
         lines: list[str] = []
         size = 0
-        while len(sections) < count:
-            self._await_lines()
-            while self._lines and len(sections) < count:
-                size += len(line := self._lines.popleft()) + 1
-                if line.startswith(marker):
-                    sections.append(("\n".join(lines), line))
-                    lines = []
-                else:
-                    lines.append(line)
-                    if line:
-                        self.tail.append(line)
-            check_probe_size(size)
-        return sections
+        while True:
+            if not self._lines:
+                check_probe_size(size)
+                self._await_lines()
+            size += len(line := self._lines.popleft()) + 1
+            if line.startswith(marker):
+                yield "\n".join(lines), line
+                lines = []
+            else:
+                lines.append(line)
+                if line:
+                    self.tail.append(line)
 
     def _await_lines(self) -> None:
         while not self._lines:

@@ -10,6 +10,7 @@ import secrets
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 
 from provisioner.errors import HostError
@@ -22,6 +23,7 @@ _MOST_BYTES_IN_A_SCRIPT = 256 * 1024
 _WITH_USUAL_FOLDERS = 'PATH="$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"'
 # A kept shell gives the umask, which saves a process.
 _PRELUDE = f"{_WITH_USUAL_FOLDERS}; login_umask=${{1:-$(umask)}}; set --; umask 022; cd /"
+_MORE = "more"
 _PLAIN_TEXT = re.compile(rb"[\t\n -~]*")
 
 
@@ -49,8 +51,8 @@ def _exports(call: Call) -> str:
     return exports and f"{exports}{_WITH_USUAL_FOLDERS}; "
 
 
-def _invocation(call: Call, marker: str, first: str = "") -> str:
-    return f"(set -eu; {first}{_words(call)}) 2>&1; printf '\\n%s %s\\n' {marker} $?"
+def _in_a_subshell(commands: str, marker: str) -> str:
+    return f"(set -eu; {commands}) 2>&1; printf '\\n%s %s\\n' {marker} $?"
 
 
 def _with_variables(call: Call, variables: Mapping[str, str]) -> list[str]:
@@ -70,6 +72,16 @@ def _prefetches(calls: Sequence[Call]) -> Iterator[str]:
             if call.prefetch == function and not call.environment
         )
         yield f"{function} {' '.join(map(quote, itertools.chain(*numbered)))} 2>/dev/null"
+
+
+def _by_process(calls: Sequence[Call]) -> list[dict[int, Call]]:
+    light = {number: call for number, call in enumerate(calls) if call.is_light and not call.environment}
+    return [*({number: call} for number, call in enumerate(calls) if number not in light), *filter(None, [light])]
+
+
+def _together(calls: Mapping[int, Call], marker: str) -> str:
+    steps = (f"{_exports(call)}LC_ALL=C call_number={number}; {_words(call)}" for number, call in calls.items())
+    return _in_a_subshell(f"; printf '\\n{marker} 0 {_MORE}\\n'\n".join(steps), marker)
 
 
 def _if_small(upload: Iterable[bytes]) -> tuple[bytes | None, Iterable[bytes]]:
@@ -92,19 +104,26 @@ class PosixShell:
         self._launcher, self._become = launcher, become
 
     def probe(self, calls: Sequence[Call], timeout: float) -> list[Output]:
-        """Runs all of the calls in one round trip. One that fails does not affect the others."""
-        marker = secrets.token_hex(12)
+        """Runs all of the calls in one round trip. A light one that fails costs the other light ones another."""
+        marker, groups = secrets.token_hex(12), _by_process(calls)
         script = [*_definitions(calls), "exec </dev/null; export LC_ALL=C; umask 022", *_prefetches(calls)]
-        script.append(f"echo; echo {marker}")
-        for number, call in enumerate(calls):
-            script.append(_invocation(call, marker, f"{_exports(call)}LC_ALL=C call_number={number}; "))
+        script += [f"echo; echo {marker}", *(_together(group, marker) for group in groups)]
+        outputs: dict[int, Output] = {}
         with self._started(script, None, timeout, only_reads=True) as conversation:
             # What the shell says as it starts is no part of the first answer.
             while conversation.read_line() != marker:
                 pass
             conversation.tail.clear()
-            answers = conversation.read_sections(marker, len(calls))
-        return [Output(int(end.split()[1]), text) for text, end in answers]
+            sections = conversation.read_sections(marker)
+            for group in groups:
+                for number, (text, end) in zip(group, sections, strict=False):
+                    outputs[number] = Output(int(end.split()[1]), text)
+                    if not end.endswith(_MORE):
+                        break
+        if left := [number for number in range(len(calls)) if number not in outputs]:
+            apart = [replace(calls[number], is_light=False) for number in left]
+            outputs.update(zip(left, self.probe(apart, timeout), strict=True))
+        return [outputs[number] for number in range(len(calls))]
 
     def run(
         self,
@@ -123,9 +142,9 @@ class PosixShell:
         content, upload = _if_small(upload) if call.is_light else (None, upload)
         if content is None:
             # If the connection drops, the second cat takes the output, so that no installer dies of a broken pipe.
-            script.append(f"{{ {_invocation(call, marker)}; }} | {{ cat; cat >/dev/null; }}")
+            script.append(f"{{ {_in_a_subshell(_words(call), marker)}; }} | {{ cat; cat >/dev/null; }}")
         else:
-            script.append(f"trap '' PIPE; exec </dev/null; {_feed(content)}{_invocation(call, marker)}")
+            script.append(f"trap '' PIPE; exec </dev/null; {_feed(content)}{_in_a_subshell(_words(call), marker)}")
         with self._started(script, upload if content is None else None, timeout) as conversation:
             while not (line := conversation.read_line()).startswith(marker):
                 if line.strip():

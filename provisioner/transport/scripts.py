@@ -44,7 +44,10 @@ class Call:
     arguments: tuple[str, ...]
     environment: Environment = ()
     is_light: bool = False
-    """It runs no one else's program, and changes nothing that a login reads, so it can share a shell with others."""
+    """It runs no one else's program, and changes nothing that a login reads, so it can share a shell with others.
+
+    A light probe shares its very process, so it must leave the folder, the shell's options and IFS as they were.
+    """
     prefetch: str = ""
     """For a probe in sh: a function that runs first, once, with the `call_number` and arguments of each such probe."""
 

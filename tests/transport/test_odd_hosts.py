@@ -105,6 +105,21 @@ def test_light_work_shares_a_login(project, host):
     assert (host.sh("cat /srv/?"), host.log.count("Starting session")) == ("text" * 3, 1)
 
 
+def test_a_command_takes_over_a_login_only_if_nothing_was_changed_in_it(project, host):
+    host.write("/srv/settings", "")
+    host.write(
+        "/etc/pam.d/sudo", host.sh("cat /etc/pam.d/sudo") + "\nsession required pam_env.so envfile=/srv/settings\n"
+    )
+    project.tasks("""
+    - copy: {content: "SITE=lab\\n", dest: /srv/settings}
+    - shell: echo $SITE >/srv/{{ item }} creates=/srv/{{ item }}
+      loop: [a, b, c]
+    """)
+    project.lab("apply")
+    # One for the copy, one for each command, and one to look at the last.
+    assert (host.sh("cat /srv/?").split(), host.log.count("Starting session")) == (["lab"] * 3, 5)
+
+
 def test_one_session_at_a_time_is_enough(project, host):
     host.write("/etc/ssh/sshd_config.d/one.conf", "MaxSessions 1\n")
     host.stop()

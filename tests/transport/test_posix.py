@@ -33,15 +33,29 @@ def test_an_upload_arrives_whole():
     assert run("digest", upload=[data[:7], data[7:]]).text.split()[0] == hashlib.sha256(data).hexdigest()
 
 
-def test_a_failing_probe_does_not_spoil_the_others():
-    calls = [SCRIPT.call("say", "first"), SCRIPT.call("fail"), SCRIPT.call("digest"), SCRIPT.call("say", "last")]
+@pytest.mark.parametrize("light", ["", "ab", "bd", "abcde", "ce"])
+def test_a_failing_probe_does_not_spoil_the_others(light):
+    work = {"a": ["say", "first"], "b": ["fail"], "c": ["digest"], "d": ["leave"], "e": ["say", "last"]}
+    calls = [SCRIPT.call(*words, is_light=name in light) for name, words in work.items()]
     outputs = PosixShell(Launcher(LocalTransport()), None).probe(calls, 60)
-    assert [(output.status, output.text[:6].strip()) for output in outputs] == [
-        (0, "first"),
-        (7, "broken"),
-        (0, "e3b0c4"),
-        (0, "last"),
-    ]
+    found = [(output.status, output.text[:6].strip()) for output in outputs]
+    assert found == [(0, "first"), (7, "broken"), (0, "e3b0c4"), (0, "early"), (0, "last")]
+
+
+@settings(max_examples=50)
+@given(st.lists(st.sampled_from([bytes([each]) for each in b"'\"`$\\%\n\t\r -a\0\x81\xff"]), max_size=8).map(b"".join))
+def test_a_light_upload_arrives_whole(data):
+    shell = PosixShell(Launcher(LocalTransport()), None)
+    output = shell.run(SCRIPT.call("digest", is_light=True), 60, lambda line: None, {}, [data])
+    assert output.text.split()[0] == hashlib.sha256(data).hexdigest()
+
+
+def test_an_upload_that_is_not_read_is_not_run_by_a_kept_shell(tmp_path):
+    shell = PosixShell(Launcher(LocalTransport(), keeps_shell=True), None)
+    (kept,) = shell.probe([SCRIPT.call("launcher")], 60)
+    script = f"touch {tmp_path}/ran".encode()
+    output = shell.run(SCRIPT.call("parent"), 60, lambda line: None, {}, [b"60\n%d\n%s" % (len(script), script)])
+    assert (output.text, list(tmp_path.iterdir())) == (kept.text.strip(), [])
 
 
 def test_a_deadline_ends_the_work_on_the_host():

@@ -11,7 +11,10 @@ path_exists() {
         return 0
     fi
     pattern=$path IFS=''
-    for path in $pattern; do
+    # shellcheck disable=SC2086 # It is a pattern.
+    set -- $pattern
+    unset IFS
+    for path; do
         if [ -e "$path" ] || [ -L "$path" ]; then
             printf 'exists\tyes\n'
             return 0

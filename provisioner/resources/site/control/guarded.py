@@ -33,7 +33,9 @@ class GuardedCommand(SiteResource):
             raise ValueError("there is no command. Check the variables in it")
         self._arguments, self._command = arguments, command
         self._guards = {
-            key: Probe(self.script.call("path_exists", arguments["chdir"] or "", arguments[key]), _is_there)
+            key: Probe(
+                self.script.call("path_exists", arguments["chdir"] or "", arguments[key], is_light=True), _is_there
+            )
             for key in ("creates", "removes")
             if arguments[key]
         }

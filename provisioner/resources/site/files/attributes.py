@@ -24,7 +24,7 @@ def _parse_number(text: str) -> int | None:
 
 
 def number_of(database: str, name: str) -> Probe[int | None]:
-    return Probe(SCRIPT.call("account_number", database, name), _parse_number)
+    return Probe(SCRIPT.call("account_number", database, name, is_light=True), _parse_number)
 
 
 @dataclass(frozen=True)

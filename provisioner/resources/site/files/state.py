@@ -111,7 +111,7 @@ def state_of(
     A file of at most `limit` bytes is read, unless its digest is `unless`.
     """
     arguments = (path, "true" if follow else "false", inner, algorithm, unless, str(limit))
-    return Probe(SCRIPT.call("path_state", *arguments, prefetch="look_at_paths"), parse_state)
+    return Probe(SCRIPT.call("path_state", *arguments, is_light=True, prefetch="look_at_paths"), parse_state)
 
 
 def state_and_text_of(path: str) -> Probe[FileState]:

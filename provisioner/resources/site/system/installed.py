@@ -33,7 +33,6 @@ class Installed:
 class Listing:
     manager: str | None
     is_root: bool
-    native_architecture: str
     lists_age: float
     """In seconds."""
     text: str = field(repr=False)
@@ -42,6 +41,11 @@ class Listing:
     @cached_property
     def packages(self) -> Sequence[Installed]:
         return parse_installed(self.text)
+
+    @cached_property
+    def native_architecture(self) -> str:
+        """That of dpkg itself, which is what it prints when it is asked."""
+        return next((each.architecture for each in self.named("dpkg") if each.condition != "settings"), "")
 
     def named(self, name: str) -> list[Installed]:
         return parse_installed("".join(re.findall(rf"\n(?:deb|rpm)\t{re.escape(name)}\t.*", f"\n{self.text}")))
@@ -74,7 +78,6 @@ def _parse_listing(text: str) -> Listing:
     return Listing(
         next(iter(values_of("manager", text)), None),
         values_of("uid", text) == ["0"],
-        "".join(values_of("native", text)),
         min((float(now) - float(each) for now in values_of("now", text) for each in updates), default=float("inf")),
         text,
     )

@@ -4,7 +4,7 @@
 list_installed() {
     printf 'uid\t%s\n' "$(id -u)"
     if [ -s /var/lib/dpkg/status ] && command -v apt-get >/dev/null; then
-        printf 'manager\tapt\nnative\t%s\n' "$(dpkg --print-architecture)"
+        printf 'manager\tapt\n'
         dpkg-query -W -f 'deb\t${Package}\t${Architecture}\t${Version}\t${db:Status-Abbrev}\t${Provides}\n'
         stat --printf 'updated\t%Y\n' /var/lib/apt/lists /var/lib/apt/periodic/update-success-stamp 2>/dev/null || :
         date '+now%t%s'
