@@ -1,5 +1,6 @@
 """Checks a document against a JSON Schema, and words each violation for the person who wrote it."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -26,12 +27,18 @@ class Schema:
     def __init__(self, subject: str, definition: Mapping[str, Any]) -> None:
         self._subject = subject
         self._validator = Draft202012Validator(definition)
+        self._valid: set[bytes] = set()
 
     def check(self, document: Any, where: Location) -> None:
         """A template that has no value yet is passed over; it is checked again once it has one."""
+        # Most hosts of a fleet have the same values.
+        if (digest := hashlib.sha256(ascii(document).encode()).digest()) in self._valid:
+            return
+        if not (errors := list(self._validator.iter_errors(document))):
+            self._valid.add(digest)
         problems = [
             problem
-            for error in self._validator.iter_errors(document)
+            for error in errors
             if error.instance is not UNKNOWN and not is_template(error.instance)
             for problem in self._explain(error, document, where)
         ]

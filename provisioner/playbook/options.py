@@ -46,6 +46,16 @@ class Options:
     """In place of the one beside the playbook."""
     bundle: Path | None = None
 
+    def __post_init__(self) -> None:
+        """A text is a sequence too, and would be taken letter by letter."""
+        for name in ("inventory", "extra_vars", "tags", "skip_tags"):
+            given = getattr(self, name)
+            items = [given] if isinstance(given, str | Path | Mapping) else given
+            object.__setattr__(self, name, tuple(str(each) if isinstance(each, Path) else each for each in items))
+        for name in ("known_hosts", "since", "waivers", "lock", "bundle"):
+            if isinstance(given := getattr(self, name), str):
+                object.__setattr__(self, name, Path(given))
+
     @property
     def endpoint(self) -> Endpoint:
         """The connection settings of a host whose variables give none."""

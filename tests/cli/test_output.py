@@ -64,6 +64,16 @@ def test_the_library(started, monkeypatch):
         api.plan("lba.yml")
 
 
+def test_the_library_takes_a_path_or_a_text_and_one_item_for_a_list(started, monkeypatch):
+    monkeypatch.chdir(started.folder)
+    started.write("hosts.ini", "[lab]\ngpu01\n")
+    for inventory in ("hosts.ini", started.folder / "hosts.ini", [started.folder / "hosts.ini"]):
+        options = api.Options(inventory=inventory, extra_vars={"stack": {"tensorflow": "2.18"}}, skip_tags="verify")
+        assert api.validate("lab.yml", options).hosts["gpu01"].stack["tensorflow"] == "2.18"
+    with pytest.raises(api.InputError, match=r"absent\.lock"):
+        api.validate("lab.yml", api.Options(lock="absent.lock"))
+
+
 def test_help_imports_none_of_the_heavy_libraries():
     program = "import sys, provisioner.cli as c; c.main(['--help']); print(*sys.modules, file=sys.stderr)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stderr

@@ -46,7 +46,7 @@ class Writing:
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Writing":
         try:
-            validate = tuple(shlex.split(arguments.get("validate") or ""))
+            validate = tuple(shlex.split(written)) if (written := arguments.get("validate")) else ()
         except ValueError:
             raise ValueError("validate has a quote that is not closed. Close it") from None
         if validate and not any("%s" in word for word in validate):
