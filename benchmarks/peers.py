@@ -100,7 +100,11 @@ class Bench:
         cost_of(
             Contenders(self._lab, {"converged": converged.port}, self._folder).provision("apply", SITE).command, WORK
         )
-        with self._fleet(1000, converged.snapshot()) as (_, tools):
+        with self._fleet(1000, converged.snapshot()) as (hosts, tools):
+            # Each note names its host. This is minutes quicker than an apply.
+            for host in hosts:
+                for note in host.path("/srv/site").glob("*/note"):
+                    note.write_text(note.read_text().replace(converged.name, host.name))
             print("Audit of 20 converged tasks, with 1,024 file descriptors")
             for count in (100, 1000) * 2:
                 audit = tools.provision("audit", SITE, "--limit", f"lab[0:{count - 1}]")
