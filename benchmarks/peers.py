@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.contenders import WORK, Contender, Contenders, versions
-from benchmarks.timing import Cost, cost_of
+from benchmarks.timing import Cost, cost_of, median_seconds, show
 from tests.hosts.image import missing_prerequisite
 from tests.hosts.linux import Lab
-from tests.support.bytecode import compile_bytecode
 from tests.support.relays import Relay
 
 SITE, STACK = WORK / "site.yml", Path(__file__).parents[1] / "playbooks/tensorflow-2.3.yml"
@@ -122,7 +121,7 @@ def main() -> None:
     if reason := missing_prerequisite() or (set(sys.argv[1:]) - parts.keys() and f"The parts: {', '.join(parts)}"):
         sys.exit(reason)
     print(versions(), flush=True)
-    compile_bytecode()
+    show("provision --help", *median_seconds([["--help"]], WORK))
     with contextlib.closing(Lab()) as lab, tempfile.TemporaryDirectory() as folder:
         bench = Bench(lab, Path(folder))
         for name in sys.argv[1:] or parts:

@@ -125,7 +125,8 @@ class TextView:
 
     def _rows(self, findings: list[Finding]) -> Iterator[str]:
         for finding in findings:
-            values = f"declared {finding.declared or 'absent'}, found {finding.found or 'absent'}"
+            declared = "" if finding.declared == "as declared" else f"declared {finding.declared or 'absent'}, "
+            values = f"{declared}found {finding.found or 'absent'}"
             labels = "; ".join([*labels_of(finding), *([f"follows from {finding.cause}"] if finding.cause else [])])
             advice = "" if finding.repaired else f": {finding.message}. {finding.fix} ({labels})"
             state = "repaired" if finding.repaired else "waived" if finding.is_waived else "drift"

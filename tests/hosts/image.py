@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import shutil
 import ssl
 import subprocess
@@ -19,6 +20,8 @@ CACHE = platformdirs.user_cache_path("provision-tests")
 def missing_prerequisite():
     if os.geteuid() != 0:
         return "test hosts need root"
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (5, 10):
+        return "test hosts need Linux 5.10, for volatile overlays"
     for program in ("debootstrap", "unshare", "nsenter", "setpriv", "ssh-keygen", "ssh-agent"):
         if not shutil.which(program):
             return f"test hosts need {program}"

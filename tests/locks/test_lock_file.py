@@ -56,6 +56,7 @@ def test_a_lock_that_no_longer_matches_says_what_changed(project, declare, index
         (re.sub("sha256: .", "sha256: ", text), "damaged"),
         (text.replace("  wheels:", "<<<<<<< ours\n  wheels:"), "merge"),
         (text.replace("format: 1", "format: 2"), "format 2"),
+        (text.replace("format: 1", "format: one"), "not a lock of provision"),
     ):
         project.write("lab.lock", damaged)
         (error,) = project.validate().json["errors"]
