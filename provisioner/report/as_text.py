@@ -12,6 +12,8 @@ from provisioner.report.groups import HEALTH_TITLES, with_consequences
 from provisioner.report.styles import COLOURS, paint
 from provisioner.resources.base import Severity, Verification
 
+_NO_VALUES = ("as declared", "as written", "as archived")
+
 
 def closing_lines(report: Report) -> Iterator[str]:
     hosts = report.hosts.values()
@@ -125,7 +127,7 @@ class TextView:
 
     def _rows(self, findings: list[Finding]) -> Iterator[str]:
         for finding in findings:
-            declared = "" if finding.declared == "as declared" else f"declared {finding.declared or 'absent'}, "
+            declared = "" if finding.declared in _NO_VALUES else f"declared {finding.declared or 'absent'}, "
             values = f"{declared}found {finding.found or 'absent'}"
             labels = "; ".join([*labels_of(finding), *([f"follows from {finding.cause}"] if finding.cause else [])])
             advice = "" if finding.repaired else f": {finding.message}. {finding.fix} ({labels})"

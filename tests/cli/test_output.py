@@ -35,6 +35,8 @@ def test_a_pipe_gets_plain_lines_that_name_their_host(started):
     *lines, recap = started.run("plan", "lab.yml", expect=0).stdout.splitlines()
     assert recap == "plan: 1 drifted"
     assert all(line.startswith("localhost: ") and "\x1b" not in line for line in lines)
+    started.write("lab.yml", f"- hosts: lab\n  tasks: [copy: {{content: text, dest: {started.folder}/note}}]")
+    assert "/note content: found absent: " in started.run("plan", "lab.yml", expect=0).stdout
 
 
 def test_a_terminal_gets_progress_a_diff_and_a_recap(started):

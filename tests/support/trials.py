@@ -12,8 +12,12 @@ FAULTS = ("cut", "kill", "restart")
 
 
 class Trials:
-    def __init__(self, project, host, relay, look, whole):
-        """`look` gives the state of each part. The parts named in `whole` are never to be seen between two states."""
+    def __init__(self, project, host, relay, look, whole, unsynced=()):
+        """`look` gives the state of each part. The parts named in `whole` are never to be seen between two states.
+
+        The system writes those in `unsynced` to its disk late, so a power cut just after an apply can take them back.
+        """
+        self._unsynced = set(unsynced)
         self._project, self._host, self._relay, self._look, self._whole = project, host, relay, look, whole
         self._states, self._seconds, self._next = {}, {}, "a"
         # The first apply also makes what the others find there.
@@ -44,7 +48,10 @@ class Trials:
         self._relay.mend()
 
         left = self._look()
-        assert run.returncode or left == wanted, trial
+        undone = {part for part, state in wanted.items() if left[part] != state}
+        assert run.returncode or undone <= (self._unsynced if fault == "restart" else set()), f"{undone}, {trial}"
+        if undone and not run.returncode:
+            print(f"seed {seed}: the power cut took back {undone}")
         assert all(left[part] in (each[part] for each in self._states.values()) for part in self._whole), trial
         audit = self._project.lab("audit", "-e", f"generation={goal}", expect=None)
         # What was running on the host may have finished meanwhile.

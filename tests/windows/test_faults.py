@@ -33,7 +33,8 @@ def test_many(project, windows):
     seeds = range(*map(int, os.environ.get("WINRM_FAULT_SEEDS", "0 3").split()))
     with contextlib.closing(Relay(windows.winrm.server_port)) as relay:
         project.write("host_vars/gpu01.json", json.dumps(windows.winrm.variables | {"ansible_port": relay.port}))
-        midway = sum(map(Trials(project, windows.host, relay, look, whole=_FILES).run, seeds))
+        trials = Trials(project, windows.host, relay, look, whole=_FILES, unsynced=["variable"])
+        midway = sum(map(trials.run, seeds))
     print(f"{len(seeds)} trials, of which {midway} left the host between two states")
     assert midway
     # No one is left to close those of a controller that was lost. The real service lets them time out.
