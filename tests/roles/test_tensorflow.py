@@ -1,5 +1,7 @@
 """The whole job, with the real TensorFlow, CUDA and cuDNN."""
 
+import re
+
 import pytest
 
 from tests.hosts import gpus
@@ -77,11 +79,12 @@ def test_drift_is_named_and_only_it_is_repaired(project, converged):
         ("cudnn:TensorFlow-gpu", "libraries"): "missing libcudnn.so, libcudnn.so.7, libcudnn.so.7.6.5",
         ("packages:TensorFlow-gpu", "keras"): None,
     }
-    before = converged.changed_files()
+    # Not by changed_files: the copy to go back to is of hard links, which touch every file's status.
+    records = f"cd {ENV}; stat -c '%n %y' conda-meta/*.json lib/python3.7/site-packages/*.dist-info/RECORD"
+    before = converged.sh(records).splitlines()
     assert project.lab("apply", *OPTIONAL).findings == drift
-    touched = {name for name, _ in converged.changed_files().items() - before.items() if name.startswith(ENV)}
-    packages = {name.rpartition("/")[2] for name in touched if name.endswith((".dist-info", ".json"))}
-    assert {name.partition("-")[0].lower() for name in packages} == {"keras", "cudnn"}
+    written = set(converged.sh(records).splitlines()) - set(before)
+    assert {re.search(r"(?:meta|packages)/(\w+)", line)[1].lower() for line in written} == {"keras", "cudnn"}
     project.lab("audit", *OPTIONAL)
 
 
