@@ -1,15 +1,16 @@
 """The host as one task sees it, which is the `Host` that resources are given."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from provisioner.engine.session import PROBE_SECONDS, Session
-from provisioner.errors import HostError
+from provisioner.errors import DeadlineExceeded, HostError
 from provisioner.facts.host import Facts
 from provisioner.facts.jobs import Use
 from provisioner.resources.base import INSTALL_SECONDS, Verification
 from provisioner.transport.base import Become
+from provisioner.transport.conversation import AnswerTooLarge
 from provisioner.transport.scripts import Call, Environment, Output, Probe
 
 T = TypeVar("T")
@@ -50,13 +51,28 @@ class Account:
         self._facts = facts
 
     def fetch(self, probes: Iterable[Probe[object]], along: Iterable[Call] = ()) -> None:
-        """Sends those that have no answer yet, as one script."""
-        outputs, probes = self.session.outputs, list(probes)
+        """Sends those that have no answer yet, as one script. Those `along` are dropped if they spoil it."""
+        probes = list(probes)
         seconds = max([PROBE_SECONDS, *(probe.seconds for probe in probes)])
-        wanted = [*(within(probe.call, self._environment) for probe in probes), *along]
-        if calls := list(dict.fromkeys(call for call in wanted if (self.become, call) not in outputs)):
-            answers = self.session.shell(self.become).probe(calls, seconds)
-            outputs.update({(self.become, call): answer for call, answer in zip(calls, answers, strict=True)})
+        needed = self._unanswered(within(probe.call, self._environment) for probe in probes)
+        calls = self._unanswered([*needed, *along]) if self.session.fetches_ahead else needed
+        try:
+            self._ask(calls, seconds)
+        except (DeadlineExceeded, AnswerTooLarge):
+            if len(calls) == len(needed):
+                raise
+            self.session.fetches_ahead = False
+            self._ask(needed, seconds)
+
+    def fetch_ahead(self, probes: Iterable[Probe[object]]) -> None:
+        self.fetch((), (within(probe.call, self._environment) for probe in probes))
+
+    def _unanswered(self, calls: Iterable[Call]) -> list[Call]:
+        return list(dict.fromkeys(call for call in calls if (self.become, call) not in self.session.outputs))
+
+    def _ask(self, calls: Sequence[Call], seconds: float) -> None:
+        answers = self.session.shell(self.become).probe(calls, seconds) if calls else []
+        self.session.outputs.update({(self.become, call): answer for call, answer in zip(calls, answers, strict=True)})
 
     def observe(self, probe: Probe[T], *, fresh: bool = False) -> T:
         outputs, parsed, call = self.session.outputs, self.session.parsed, within(probe.call, self._environment)

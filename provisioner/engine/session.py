@@ -63,6 +63,8 @@ class Session:
         self.parsed: dict[tuple[Become | None, Call, object], Any] = {}
         self.tasks_ahead = sys.maxsize
         """How far probes are fetched ahead."""
+        self.fetches_ahead = True
+        """Until a batch proves too slow or too large."""
         self._steps_since_a_change = 0
         self.is_muted = False
         """During a task that has no_log."""

@@ -96,7 +96,8 @@ class Visits:
         # The last one too, if a repair that has been forgotten came after it.
         earlier = self.all[: last if not self._repaired or self._repaired[-1] in self.all else None]
         for account in dict.fromkeys(visit.account for visit in earlier):
-            account.fetch(probe for visit in earlier if visit.account is account for probe in visit.resource.probes())
+            own = (visit for visit in earlier if visit.account is account)
+            account.fetch_ahead(probe for visit in own for probe in visit.resource.probes())
         for visit in earlier:
             self._session.step = visit.label.title
             try:

@@ -14,9 +14,13 @@ SECONDS_TO_KILL = 10
 _TIMEOUT_STATUS = 124
 
 
+class AnswerTooLarge(HostError):
+    pass
+
+
 def check_probe_size(size: int) -> None:
     if size > MAX_PROBE_BYTES:
-        raise HostError(f"the host answered with more than {MAX_PROBE_BYTES >> 20} MiB")
+        raise AnswerTooLarge(f"the host answered with more than {MAX_PROBE_BYTES >> 20} MiB")
 
 
 class ShellEnded(HostError):
@@ -59,7 +63,10 @@ class Conversation:
         return self._next_line()
 
     def read_sections(self, marker: str) -> Iterator[tuple[str, str]]:
-        """Each text, with the line that ends it, which starts with the marker."""
+        """Each text, with the line that ends it, which starts with the marker.
+
+        None of it joins the tail. An error would show it, and it can be the file of a task that has no_log.
+        """
         lines: list[str] = []
         size = 0
         while True:
@@ -72,8 +79,6 @@ class Conversation:
                 lines = []
             else:
                 lines.append(line)
-                if line:
-                    self.tail.append(line)
 
     def _await_lines(self) -> None:
         while not self._lines:

@@ -26,6 +26,7 @@ from provisioner.transport.scripts import Call, Output, Script, scripts_of
 _RUNNER = Script.beside(__file__)
 _HELPERS = Script(Path(__file__).with_name("powershell_helpers"))
 _PROBE_LINES_PER_FRAME = 100
+_REST_OF_A_FRAME = re.compile(r"[A-Za-z0-9+/]{40,}=*")
 _SECONDS_TO_EXIT = 5
 _UPLOAD_BYTES_PER_LINE = 48 * 1024
 
@@ -92,6 +93,7 @@ class PowerShell:
     ) -> Output:
         """Runs one call, with `variables` set and `upload` behind Get-Upload. It returns only the output's end."""
         tail: deque[str] = deque(maxlen=TAIL_LINES)
+        received = 0
         with self._started([call], timeout, variables, upload, lines_per_frame=1) as frames:
             while True:
                 try:
@@ -103,7 +105,8 @@ class PowerShell:
                     tail.append(line)
                     on_line(line)
                 if frame.status is not None:
-                    return Output(frame.status, "\n".join(tail))
+                    return Output(frame.status, "\n".join(tail), has_gaps=frame.number != received)
+                received += 1
 
     def _probe(self, calls: Sequence[Call], timeout: float) -> list[Output]:
         outputs: list[Output] = []
@@ -161,15 +164,16 @@ def _as_lines(upload: Iterable[bytes]) -> Iterator[bytes]:
 def _frames(conversation: Conversation, marker: str) -> Iterator[_Frame]:
     while True:
         try:
-            _, found, encoded = conversation.read_line().partition(f"{marker} ")
+            _, found, encoded = (line := conversation.read_line()).partition(f"{marker} ")
         except ShellEnded as error:
             # PowerShell exits 0 only after its last frame.
             if error.status == 0:
                 raise _OutputLost("the host's answer was lost, or PowerShell ran nothing", error.output) from None
             raise HostError(str(error), _without_clixml(error.output)) from None
+        if found or _REST_OF_A_FRAME.fullmatch(line):
+            conversation.tail.pop()
         if not found:
             continue
-        conversation.tail.pop()
         # One that a dropped connection has cut shows as a gap in the numbers.
         with contextlib.suppress(ValueError, TypeError, KeyError, RecursionError):
             fields = json.loads(base64.b64decode(encoded))

@@ -72,6 +72,8 @@ class Probe(Generic[T_co]):
 class Output:
     status: int
     text: str
+    has_gaps: bool = False
+    """Lines were lost with a connection."""
 
 
 class Shell(Protocol):

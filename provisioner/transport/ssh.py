@@ -20,6 +20,9 @@ from provisioner.transport.ssh_proxy import ProxySocket
 
 KEEP_ALIVE_SECONDS = 15
 SILENT_PEER_SECONDS = 60
+# A fleet can have one delegate, and sshd starts to drop logins at ten.
+_MOST_LOGINS_AT_ONCE = 8
+_SECONDS_TO_SPARE_A_FAILED_JUMP = 10
 _NETWORK_ERRORS = (OSError, EOFError, paramiko.SSHException)
 
 # Without a handler, paramiko's threads print tracebacks for faults that are reported here.
@@ -56,6 +59,8 @@ class SshDialer:
         self._known_hosts: dict[tuple[Path, ...], KnownHosts] = {}
         self._jumps: dict[Hop, paramiko.Transport | Unreachable] = {}
         self._jump_locks: dict[Hop, threading.Lock] = {}
+        self._jump_failed_at: dict[Hop, float] = {}
+        self._login_turns: dict[object, threading.Semaphore] = {}
         self._lock = threading.Lock()
 
     def plan(self, endpoint: Endpoint) -> Hop:
@@ -65,11 +70,18 @@ class SshDialer:
         return plan_hop(endpoint, self._configs[endpoint.ssh_config_file])
 
     def dial(self, hop: Hop) -> paramiko.Transport:
+        server = (hop.host, hop.port, hop.through, hop.proxy_command)
+        with self._login_turns.setdefault(server, threading.Semaphore(_MOST_LOGINS_AT_ONCE)):
+            return self._dial(hop)
+
+    def _dial(self, hop: Hop) -> paramiko.Transport:
         known_hosts = self._known_hosts_for(hop)
         try:
             connection = paramiko.Transport(link := self._reach(hop))
         except _NETWORK_ERRORS as error:
             raise Unreachable(f"cannot connect to {hop.host} port {hop.port}: {_reason(error, hop)}") from None
+        except UnicodeError:
+            raise Unreachable(f"cannot connect to {hop.host}: that is no host name. Check ansible_host") from None
         try:
             self._greet(connection, hop, known_hosts)
             log_in(connection, hop, self._key_ring)
@@ -106,11 +118,15 @@ class SshDialer:
         """One connection serves every host behind a jump host, whose sshd would drop fifty logins at once."""
         with self._jump_locks.setdefault(hop, threading.Lock()):
             jump = self._jumps.get(hop)
-            if jump is None or (isinstance(jump, paramiko.Transport) and not jump.is_active()):
+            if isinstance(jump, Unreachable):
+                is_due = time.monotonic() - self._jump_failed_at[hop] > _SECONDS_TO_SPARE_A_FAILED_JUMP
+            else:
+                is_due = jump is not None and not jump.is_active()
+            if jump is None or is_due:
                 try:
                     jump = self.dial(hop)
                 except Unreachable as error:
-                    jump = error
+                    jump, self._jump_failed_at[hop] = error, time.monotonic()
                 self._jumps[hop] = jump
         if isinstance(jump, Unreachable):
             raise Unreachable(f"the jump host failed: {jump}")

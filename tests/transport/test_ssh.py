@@ -1,11 +1,16 @@
 """Against real OpenSSH."""
 
+import contextlib
 import socket
 import subprocess
 
 import pytest
 
+from provisioner.errors import Unreachable
+from provisioner.transport import ssh
+from provisioner.transport.base import Endpoint
 from tests.hosts.linux import free_port, wait_until
+from tests.support.relays import Relay
 
 
 @pytest.fixture
@@ -182,3 +187,31 @@ def test_a_key_that_only_the_agent_can_use_is_passed_over(connect, project, agen
     agent(lab.key)
     variables = f"ansible_user: ops\nansible_ssh_private_key_file: {key}\nansible_private_key_passphrase: word"
     assert user_of(connect(variables)) == "ops"
+
+
+def test_a_jump_host_that_failed_is_tried_again(project, lab, host, monkeypatch):
+    monkeypatch.setattr(ssh, "_SECONDS_TO_SPARE_A_FAILED_JUMP", 0)
+    with contextlib.closing(Relay(host.port)) as relay, contextlib.closing(ssh.SshDialer(None, True)) as dialer:
+        settings = f"User ops\nIdentityFile {lab.key}\nUserKnownHostsFile {project.home}/known\nHostName 127.0.0.1"
+        text = f"Host gate\nPort {relay.port}\nHost inner\nPort {host.port}\nProxyJump gate\nHost *\n{settings}"
+        hop = dialer.plan(Endpoint("inner", ssh_config_file=str(project.write("config", text))))
+        relay.cut()
+        with pytest.raises(Unreachable, match="the jump host failed"):
+            dialer.dial(hop)
+        relay.mend()
+        with dialer.dial(hop) as connection:
+            assert connection.is_authenticated()
+
+
+def test_forty_hosts_can_share_a_delegate(project, lab, host):
+    names = "".join(f"node{number} ansible_connection=local\n" for number in range(40))
+    project.write("inventory.ini", f"{lab.inventory(host)}\n[nodes]\n{names}")
+    task = "{command: 'true', delegate_to: gpu01, check_mode: false, changed_when: false}"
+    project.write("lab.yml", f"- hosts: nodes\n  tasks: [{task}]")
+    project.lab("audit")
+    assert host.log.count("Accepted publickey") == 40
+
+
+def test_a_malformed_address_is_unreachable(project):
+    project.write("inventory.ini", "gpu01 ansible_host=gpu01..invalid")
+    assert "no host name" in project.run("facts", "--json", expect=4).host["error"]

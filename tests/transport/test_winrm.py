@@ -113,6 +113,13 @@ def test_a_probe_whose_output_was_lost_is_run_again(service, call):
     assert len(service.shells.command_lines) == 3
 
 
+def test_a_command_whose_output_was_lost_says_so(service):
+    call = SCRIPT.call("count", "4000")
+    assert not shell(service).run(call, 60, lambda _: None, {}).has_gaps
+    service.faults["Receive"].append("lose the reply")
+    assert shell(service).run(call, 60, lambda _: None, {}).has_gaps
+
+
 def test_a_deadline_ends_the_command(service):
     with pytest.raises(DeadlineExceeded, match="did not finish in 1 s"):
         shell(service).run(SCRIPT.call("hang"), 1, print, {})

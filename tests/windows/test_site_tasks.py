@@ -111,10 +111,13 @@ def test_commands(project, windows):
       args: {executable: cmd}
       register: fifth
       failed_when: fifth.stdout_lines != ['C:']
+    - win_command: C:\python\python.exe -c "print('a' + 500000 * ' b')"
+      register: long
+      failed_when: long.stdout_lines | map('length') | list != [1000001]
     """)
     assert messages(project.lab("apply")) == [r"C:\new 数据"]
     assert windows.path(r"C:\made.txt").read_text().strip() == "it's $here"
-    assert len(project.lab("audit").host["unaudited"]) == 4
+    assert len(project.lab("audit").host["unaudited"]) == 5
     assert project.run("run", "lab", "2 + 3", "--json", expect=0).host["output"]["stdout"].strip() == "5"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from provisioner.errors import HostError
 from provisioner.redaction import redact
 from provisioner.resources.base import Host, Reading, Remedy
 from provisioner.resources.site.base import SiteResource, each_time, optional
@@ -66,7 +67,8 @@ class GuardedCommand(SiteResource):
 
     def repair(self, host: Host, differences: Sequence[Reading]) -> None:
         streams, start, began = _Streams(), datetime.now(), time.monotonic()
-        self.start(host, streams.take)
+        if self.start(host, streams.take).has_gaps:
+            raise HostError("the command ran, but the connection dropped and part of its output was lost")
         delta = timedelta(seconds=time.monotonic() - began)
         self._result = {"rc": streams.status, "start": str(start), "end": str(start + delta), "delta": str(delta)}
         for stream, lines in streams.lines.items():
@@ -111,6 +113,8 @@ class _Streams:
             self._latest.append(text)
         elif label == "status" and re.fullmatch(r"-?\d+", text):
             self.status = int(text)
+        elif label == "more":
+            self._latest[-1] += text
         elif label == "cut":
             self.was_cut = True
         else:

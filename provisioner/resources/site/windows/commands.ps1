@@ -10,7 +10,15 @@ function Show-Stream([string]$Name, [IO.MemoryStream]$Bytes) {
     if (-not $Bytes.Length) { return }
     $kept = [int][math]::Min($Bytes.Length, [long]$most_bytes)
     $text = [Text.Encoding]::GetEncoding($output_encoding).GetString($Bytes.GetBuffer(), 0, $kept)
-    foreach ($line in $text.Replace('\', '\\').Replace("`r", '\r').Split("`n")) { "${Name}: $line" }
+    foreach ($line in $text.Replace('\', '\\').Replace("`r", '\r').Split("`n")) {
+        if ($line.Length -le 32768) { "${Name}: $line"; continue }
+        # A frame is one line, and the controller takes none over 1 MiB. No piece ends inside a surrogate pair.
+        $label = $Name
+        foreach ($piece in [regex]::Matches($line, '.{1,32768}[\uDC00-\uDFFF]?')) {
+            "${label}: $($piece.Value)"
+            $label = 'more'
+        }
+    }
     if ($kept -lt $Bytes.Length) { "cut: $Name" }
 }
 

@@ -35,8 +35,6 @@ function Join-Place([string]$Folder, [string]$Name) { if ($Name) { $Folder.TrimE
 
 function Get-Folder([string]$Path) { $Path.Substring(0, $Path.LastIndexOf('\') + 1) }
 
-function Get-Leaf([string]$Path) { $Path.Substring($Path.LastIndexOf('\') + 1) }
-
 # The prefix lifts the limit of 260 characters, and keeps Windows from trimming a name that another program has made.
 function Get-Long([string]$Path) {
     if ($Path.Length -lt 240 -and $Path -notmatch '[. ](\\|$)') { $Path } elseif ($Path.StartsWith('\\')) { '\\?\UNC' + $Path.Substring(1) } else { '\\?\' + $Path }

@@ -1,0 +1,34 @@
+"""Another task's probe never fails a task, or shows in its failure."""
+
+import base64
+
+from provisioner import api
+from provisioner.engine import account
+
+
+def test_files_that_are_too_large_together_are_read_apart(project, host):
+    host.sh("for name in 1 2 3 4; do yes $(seq 200) | head -n 10000 >/srv/$name; echo wanted >>/srv/$name; done")
+    project.tasks("- lineinfile: {path: '/srv/{{ item }}', line: wanted}\n  loop: [1, 2, 3, 4]")
+    assert project.lab("audit").host["status"] == "ok"
+
+
+def test_a_probe_that_hangs_fails_only_its_own_task(project, host, monkeypatch):
+    monkeypatch.setattr(account, "PROBE_SECONDS", 5)
+    monkeypatch.setenv("HOME", str(project.home))
+    monkeypatch.chdir(project.folder)
+    host.write(
+        "/usr/local/bin/getent", '#!/bin/sh\ncase $* in *alice*) sleep 600 ;; esac\nexec /usr/bin/getent "$@"', 0o755
+    )
+    project.tasks("- command: rm /usr/local/bin/getent\n- user: name=alice")
+    assert api.apply("lab.yml").exit_code == 0
+
+
+def test_a_failure_does_not_show_what_probes_had_read(project, host):
+    secret = "password=hunter2\n"
+    host.write("/srv/secret", secret)
+    host.write(
+        "/usr/local/bin/getent", '#!/bin/sh\ncase $* in *alice*) kill -9 0 ;; esac\nexec /usr/bin/getent "$@"', 0o755
+    )
+    project.tasks("- {lineinfile: {path: /srv/secret, line: other}, no_log: true}\n- file: path=/srv owner=alice")
+    failed = project.lab("audit", expect=2)
+    assert base64.b64encode(secret.encode()).decode() not in failed.stdout + failed.stderr + project.logs()
