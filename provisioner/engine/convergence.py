@@ -1,7 +1,7 @@
 """Brings one resource after another into line during one play, as far as the command and running jobs allow."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from provisioner.engine.accounts import Accounts
 from provisioner.engine.compare import Label, describe
 from provisioner.engine.drain import Drain
 from provisioner.engine.gate import Gate
+from provisioner.engine.host_lock import HostLocks
 from provisioner.engine.reboot import obstacle_to_reboot, reboot
 from provisioner.engine.results import Command, Outcome
 from provisioner.engine.visits import Visit, Visits
@@ -36,8 +37,8 @@ class _Deferred(Exception):
 
 
 class Convergence:
-    def __init__(self, accounts: Accounts, job: Job, command: Command, after_reboot: Callable[[], None]) -> None:
-        self._accounts, self._job, self.command, self._after_reboot = accounts, job, command, after_reboot
+    def __init__(self, accounts: Accounts, job: Job, command: Command, locks: HostLocks) -> None:
+        self._accounts, self._job, self.command, self._locks = accounts, job, command, locks
         own = accounts.own
         self.session = own.session
         self.drain = Drain(self.session, own, job.leave)
@@ -74,6 +75,8 @@ class Convergence:
         """A failure that a play can provide for is returned. `may_fail` says that this one does."""
         visit = None
         try:
+            if self.command == "apply" and not bound.manner.delegate:
+                self._locks.hold_for_a_task(bound.manner.become)
             with self._accounts.serving(bound) as account:
                 visit = Visit(label, bound.resource, account)
                 return self._converge(visit, bound.manner, only_reads, may_fail)
@@ -227,7 +230,7 @@ class Convergence:
             return False
         self.session.has_changed = True
         reboot(self.session, account, seconds)
-        self._after_reboot()
+        self._locks.take_again()
         for visit in self._visits.awaiting(Remedy.REBOOT):
             self._visits.settle(visit, "after the reboot", Remedy.REBOOT, Remedy.REPAIR)
         return True

@@ -10,6 +10,8 @@ import os
 import secrets
 import socket
 import threading
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from provisioner.documents.durations import spoken
@@ -53,20 +55,59 @@ def _holder() -> str:
     return f"{user}@{socket.gethostname()}"
 
 
-class HostLock:
+class HostLocks:
+    """That of the plays' account, and root's from the first task that becomes root."""
+
+    def __init__(self, session: Session, accounts: Sequence[Become | None]) -> None:
+        self._session = session
+        self._own = _Lease(session, next(filter(_is_root, accounts), accounts[0]))
+        self._roots = self._own if any(map(_is_root, accounts)) or session.endpoint.os == "windows" else None
+
+    @property
+    def _held(self) -> list["_Lease"]:
+        return [lease for lease in dict.fromkeys([self._own, self._roots]) if lease and lease.is_held]
+
+    def hold(self) -> None:
+        if not self._own.is_held:
+            self._own.take()
+
+    def hold_for_a_task(self, become: Become | None) -> None:
+        for lease in self._held:
+            lease.renew_if_overdue()
+        if _is_root(become):
+            self._roots = self._roots or _Lease(self._session, become)
+            if not self._roots.is_held:
+                self._roots.take()
+                self._session.forget_observations()
+
+    def take_again(self) -> None:
+        """A reboot can have cleared them."""
+        for lease in self._held:
+            lease.take()
+
+    def release(self, *, is_reachable: bool) -> None:
+        for lease in self._held:
+            lease.release(is_reachable=is_reachable)
+
+
+def _is_root(become: Become | None) -> bool:
+    return become is not None and become.user == "root"
+
+
+class _Lease:
     def __init__(self, session: Session, become: Become | None) -> None:
         self._session, self._become = session, become
         self._token = secrets.token_hex(12)
         self._sharers = session.run.lock_sharers
         self._renewal: threading.Thread | None = None
         self._released = threading.Event()
+        self._renewed_at = 0.0
 
-    def hold(self) -> None:
-        if self._renewal is None:
-            self.take()
+    @property
+    def is_held(self) -> bool:
+        return self._renewal is not None
 
     def take(self) -> None:
-        """Also after a reboot, which can have cleared it."""
         self._sharers.setdefault(self._token, set()).add(self)
         answer = self._ask(self._session.shell(self._become))
         for token, _, pid, space, _ in _holders(answer):
@@ -86,9 +127,14 @@ class HostLock:
         if values_of("installing", answer):
             Account(self._session, self._become).run("waiting for an earlier install", _SCRIPT.call("await_install"))
 
+    def renew_if_overdue(self) -> None:
+        """Each renewal is a new login, which can fail while the run's own connection lives, as after a new password."""
+        if time.monotonic() - self._renewed_at > 1.5 * RENEW_SECONDS:
+            self._renew_in(self._session.shell(self._become))
+            self._session.check_interruption()
+
     def release(self, *, is_reachable: bool) -> None:
-        if self._renewal is None:
-            return
+        assert self._renewal
         self._released.set()
         self._renewal.join()
         self._renewal = None
@@ -106,11 +152,13 @@ class HostLock:
             shell.run(_SCRIPT.call("release_lock", self._token, is_light=True), PROBE_SECONDS, lambda _: None, {})
 
     def _renew(self) -> None:
-        while not self._released.wait(RENEW_SECONDS):
+        while not self._session.lost_lock and not self._released.wait(RENEW_SECONDS):
             with contextlib.suppress(HostError), self._session.another_shell(self._become) as shell:
-                if refusal := _refusal(self._ask(shell)):
-                    self._session.lost_lock = f"this run was silent for too long, and now {refusal}"
-                    return
+                self._renew_in(shell)
+
+    def _renew_in(self, shell: Shell) -> None:
+        if refusal := _refusal(self._ask(shell)):
+            self._session.lost_lock = f"this run was silent for too long, and now {refusal}"
 
     def _ask(self, shell: Shell, evicting: str = "-") -> str:
         identity = "\t".join([_holder(), str(os.getpid()), _process_space() or "-"])
@@ -118,6 +166,7 @@ class HostLock:
         output = shell.run(call, PROBE_SECONDS, lambda _: None, {})
         if output.status:
             raise HostError("the host's lock could not be taken", output.text)
+        self._renewed_at = time.monotonic()
         return output.text
 
 

@@ -16,7 +16,7 @@ from provisioner.engine.compare import Label, differences, finding
 from provisioner.engine.convergence import Convergence
 from provisioner.engine.found_stacks import describe_found, weigh_versions
 from provisioner.engine.gather import gather_facts, with_prefix
-from provisioner.engine.host_lock import HostLock
+from provisioner.engine.host_lock import HostLocks
 from provisioner.engine.interpreter import Interpreter
 from provisioner.engine.results import Command, Environment, Failure, HostReport, Outcome
 from provisioner.engine.session import Run, Session
@@ -77,10 +77,7 @@ class HostRun:
         self.barrier: Barrier | None = None
         """Where it waits for the others, inside a play."""
         self._suspended: Waits[None] | None = None
-        accounts = [job.become for job in assignment.jobs]
-        self._lock = HostLock(
-            self.session, next((each for each in accounts if each and each.user == "root"), accounts[0])
-        )
+        self._locks = HostLocks(self.session, [job.become for job in assignment.jobs])
 
     @property
     def is_finished(self) -> bool:
@@ -108,7 +105,7 @@ class HostRun:
 
     def leave(self) -> None:
         failure = self.report.failure
-        self._lock.release(is_reachable=not (failure and failure.unreachable))
+        self._locks.release(is_reachable=not (failure and failure.unreachable))
         self.disconnect()
 
     def stop(self) -> None:
@@ -121,7 +118,7 @@ class HostRun:
     def _work(self, last_play: int, batch: int) -> Waits[None]:
         is_first, self.report.started = not self.report.started, True
         if self._command == "apply":
-            self._lock.hold()
+            self._locks.hold()
         if is_first:
             self._prepare()
         while self._pending and self._pending[0].job.play_number <= last_play:
@@ -180,7 +177,7 @@ class HostRun:
             rehearse(jobs, self._assignment.guesses)
         for account, job in zip(accounts, jobs, strict=True) if self._command != "facts" else ():
             account.upcoming = self._upcoming_probes
-            convergence = Convergence(Accounts(account, self._delegates), job, self._command, self._lock.take)
+            convergence = Convergence(Accounts(account, self._delegates), job, self._command, self._locks)
             self._pending.append(Interpreter(job, convergence, self._assignment.guesses))
 
     def _learn(self, accounts: Sequence[Account]) -> None:

@@ -1,5 +1,6 @@
 """Two applies on one host."""
 
+import json
 import signal
 import socket
 import threading
@@ -12,6 +13,7 @@ from tests.engine.test_interpreter import hold_up, playbook, setting, start_host
 from tests.hosts.linux import wait_until
 
 LOCK = "/run/provision/apply"
+NO_MORE_LOGINS = "touch /etc/nologin"
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +60,27 @@ def test_the_holder_renews_it_and_stops_if_it_has_lost_it(project, host, monkeyp
     report = api.apply(project.folder / "lab.yml", on_event=steal_it)
     assert "now another apply holds this host: that of bob@elsewhere" in report.hosts["gpu01"].failure.message
     assert "bob@elsewhere" in host.path(LOCK).read_text()
+
+
+def test_a_task_that_becomes_root_needs_root_s_lock(project, host):
+    project.tasks(
+        "- copy: {content: a, dest: ~/mine}\n- {copy: {content: a, dest: /srv/a}, become: true}", become=False
+    )
+    host.write(LOCK, "format=1\nabc\nbob@elsewhere\t1\tanother machine\n1\n")
+    assert "bob@elsewhere" in project.lab("apply", expect=2).host["error"]
+    assert host.path("/home/ops/mine").exists() and not host.path("/srv/a").exists()
+    host.path(LOCK).unlink()
+    project.lab("apply")
+    assert host.path("/srv/a").exists() and not host.path(LOCK).exists()
+
+
+def test_a_run_that_can_no_longer_log_in_still_notices_that_it_has_lost_it(project, host, monkeypatch):
+    monkeypatch.setattr(host_lock, "RENEW_SECONDS", 0.05)
+    monkeypatch.setenv("HOME", str(project.home))
+    monkeypatch.chdir(project.folder)
+    steal = f"flock /run/provision/turn sed -i '2s/.*/other/; 3s/^[^\\t]*/bob@elsewhere/' {LOCK}"
+    command = json.dumps(f"{NO_MORE_LOGINS}; sleep 2; {steal}")
+    project.tasks(f"- shell: {command}\n- copy: {{content: a, dest: /srv/a}}")
+    report = api.apply(project.folder / "lab.yml")
+    assert "now another apply holds this host" in report.hosts["gpu01"].failure.message
+    assert not host.path("/srv/a").exists()
