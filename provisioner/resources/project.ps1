@@ -33,7 +33,7 @@ function check_out([string]$Environment, [string]$Folder, [string]$Address, [str
     if ($Version) {
         $null = Read-Program $git.Path 'rev-parse', '--quiet', '--verify', "refs/remotes/origin/$Version" $clone
         $target = if ($Children.Status) { $Version } else { "origin/$Version" }
-        Invoke-Program $git.Path 'checkout', '--quiet', '--detach', $target, '--' $clone
+        Invoke-Program $git.Path 'checkout', '--quiet', '--no-overwrite-ignore', '--detach', $target, '--' $clone
     }
     if ($clone -ne $Folder) { Remove-Entry $Folder; Move-Entry $clone $Folder }
 }

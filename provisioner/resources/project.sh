@@ -41,7 +41,7 @@ check_out() {
     if [ -n "$4" ]; then
         target=$4
         if git -C "$clone" rev-parse --quiet --verify "refs/remotes/origin/$4" >/dev/null; then target=origin/$4; fi
-        git -C "$clone" checkout --quiet --detach "$target" --
+        git -C "$clone" checkout --quiet --no-overwrite-ignore --detach "$target" --
     fi
     [ "$clone" = "$2" ] || mv -T "$clone" "$2"
 }

@@ -91,7 +91,7 @@ def test_the_host_s_curl_checks_tls_and_its_login_is_not_shown(project, host, tm
 @pytest.mark.full
 def test_a_checkout_follows_its_branch_and_keeps_local_work(project, start_host, with_system_python, mirror):
     host = start_host(with_system_python)
-    publish_repository(mirror.folder / "project.git", v1={"train.py": "1"}, v2={"train.py": "2"})
+    publish_repository(mirror.folder / "project.git", v1={"train.py": "1"}, v2={"train.py": "2", "site.yml": ""})
     task = f"- git: repo={mirror.url}/project.git dest=/srv/project"
     project.tasks(f"{task} version=v1")
     project.lab("apply")
@@ -99,10 +99,33 @@ def test_a_checkout_follows_its_branch_and_keeps_local_work(project, start_host,
     project.tasks(task)
     assert "force" in project.lab("apply", expect=2).host["error"]
     assert host.sh("cat /srv/project/train.py") == "mine"
+    host.sh("cd /srv/project; git checkout -q train.py; echo site.yml >>.git/info/exclude; echo mine >site.yml")
+    project.lab("apply", expect=2)
+    assert host.sh("cat /srv/project/site.yml") == "mine"
     project.tasks(f"{task} force=yes")
     project.lab("apply")
     assert host.sh("cd /srv/project; git branch --show-current; cat train.py") == "main\n2"
     project.lab("audit")
+
+
+@pytest.mark.parametrize("source", ["src=a.tar", "src=/root/a.tar remote_src=yes"])
+def test_an_archive_s_folder_does_not_replace_a_link_to_one(project, host, source):
+    host.sh("mkdir -p /root/tree/lib; echo new >/root/tree/lib/added; tar -cf /root/a.tar -C /root/tree lib")
+    project.write("files/a.tar", host.path("/root/a.tar").read_bytes())
+    project.tasks(f"- unarchive: {source} dest=/")
+    project.lab("apply")
+    assert host.sh("readlink /lib; cat /usr/lib/added") == "usr/lib\nnew"
+    project.lab("audit")
+
+
+def test_a_tree_s_link_heeds_force_and_backup(project, host):
+    host.sh("mkdir /srv/from /srv/to; ln -s elsewhere /srv/from/a; echo mine >/srv/to/a")
+    task = "- copy: src=/srv/from/ dest=/srv/to remote_src=yes"
+    project.tasks(f"{task} force=no")
+    assert project.lab("apply").host["status"] == "ok"
+    project.tasks(f"{task} backup=yes")
+    project.lab("apply")
+    assert host.sh("readlink /srv/to/a; cat /srv/to/a.*~") == "elsewhere\nmine"
 
 
 def test_a_folder_with_a_mount_in_it_is_not_removed(project, host):

@@ -121,3 +121,12 @@ def test_another_unit_s_changed_file_is_read_too(project, host):
     project.tasks("- systemd: name=agent state=started daemon_reload=yes")
     assert "other.service" in project.lab("apply").host["findings"][0]["message"]
     project.lab("audit")
+
+
+def test_a_missing_home_with_a_slash_at_its_end_is_the_user_s(project, host):
+    host.sh("sed -i s,/home/alice,/data/alice/, /etc/passwd")
+    project.tasks("- user: name=alice home=/data/alice/")
+    project.lab("apply")
+    assert host.sh("stat -c %U /data /data/alice").split() == ["root", "alice"]
+    project.tasks("- user: name=alice home=/data/other/")
+    project.lab("apply")

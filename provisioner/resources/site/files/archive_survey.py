@@ -22,6 +22,8 @@ class Found:
     gid: int
     mode: int
     content: str
+    is_folder: bool
+    """Or a link to one."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ class Survey:
     @classmethod
     def against(cls, members: Mapping[str, Member], found: Mapping[str, Found]) -> "Survey":
         def is_fresh(member: Member, there: Found | None) -> bool:
-            return there is not None and Member(there.kind, there.content) == member
+            if there is None:
+                return False
+            return there.is_folder if member.kind == "directory" else Member(there.kind, there.content) == member
 
         return cls(list(members), found, [name for name in members if not is_fresh(members[name], found.get(name))])
 
@@ -60,16 +64,20 @@ def _parse_members(text: str) -> dict[str, Found]:
         plain = re.sub(r"\\(.)", lambda found: {"n": "\n", "r": "\r"}.get(found[1], found[1]), name)
         digests[plain if is_escaped else name] = digest
     words, found = _text("members", text).split("\0"), {}
-    for kind, uid, gid, mode, name, target in (words[at : at + 6] for at in range(0, len(words) - 1, 6)):
-        entry = Found(_KINDS.get(kind, "special"), int(uid), int(gid), int(mode, 8), digests.get(name, target))
-        found[posixpath.normpath(name)] = entry
+    for kind, uid, gid, mode, name, target, leads_to in (words[at : at + 7] for at in range(0, len(words) - 1, 7)):
+        attributes = _KINDS.get(kind, "special"), int(uid), int(gid), int(mode, 8)
+        found[posixpath.normpath(name)] = Found(*attributes, digests.get(name, target), leads_to == "d")
     return found
 
 
 def _parse_comparison(text: str) -> Survey:
-    names, found = (
-        [posixpath.normpath(f"./{name}") for name in _text("names", text).split("\n") if name],
-        _parse_members(text),
+    listed = {posixpath.normpath(f"./{name}"): name for name in _text("names", text).split("\n") if name}
+    found = _parse_members(text)
+    # tar objects to a link in a folder's place.
+    fresh = {
+        name for name, written in listed.items() if written.endswith("/") and name in found and found[name].is_folder
+    }
+    differing = (name for name in map(posixpath.normpath, values_of("differs", text)) if name not in fresh)
+    return Survey(
+        list(listed), found, list(dict.fromkeys([*(name for name in listed if name not in found), *differing]))
     )
-    stale = [name for name in names if name not in found] + list(map(posixpath.normpath, values_of("differs", text)))
-    return Survey(names, found, list(dict.fromkeys(stale)))

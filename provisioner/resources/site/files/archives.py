@@ -34,7 +34,8 @@ class Unarchive(SiteResource):
     """Unpacks a tar or zip file into a folder. The host needs GNU tar or unzip.
 
     The audit compares each file's content, and the owner and mode if they are declared. With `creates` it looks only
-    for that path. An address without `creates` is downloaded by every apply, and is unaudited.
+    for that path. An address without `creates` is downloaded by every apply, and is unaudited. A link to a folder
+    stays where the archive has a folder.
     """
 
     kind = "unarchive"

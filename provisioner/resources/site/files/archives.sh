@@ -9,7 +9,7 @@ is_zip() {
 tell_members() {
     printf 'begin\tmembers\n'
     # shellcheck disable=SC2016
-    xargs -0 -r sh -c 'find "$@" -maxdepth 0 -printf "%y\0%U\0%G\0%m\0%p\0%l\0" 2>/dev/null || :' sh | base64 -w 65536
+    xargs -0 -r sh -c 'find "$@" -maxdepth 0 -printf "%y\0%U\0%G\0%m\0%p\0%l\0%Y\0" 2>/dev/null || :' sh | base64 -w 65536
     printf 'end\tmembers\n'
 }
 
@@ -78,7 +78,8 @@ unpack() {
         # 1 is a warning.
         LC_ALL=C.UTF-8 unzip -q -o "$archive" $options </dev/null || [ $? = 1 ]
     else
-        tar --extract --force-local -f "$archive" $options
+        # Otherwise a member lib/ would take the place of a link such as /lib, without which no program starts.
+        tar --extract --keep-directory-symlink --force-local -f "$archive" $options
     fi
 }
 

@@ -16,7 +16,6 @@ ATTRIBUTE_ARGUMENTS = {
     "group": optional("A group's name or number."),
     "mode": {"default": None, "description": 'Octal, such as "0644", or symbolic, such as `u=rwX,go=rX`.'},
 }
-ATTRIBUTE_FIELDS = ("owner", "group", "mode")
 
 
 def _parse_number(text: str) -> int | None:

@@ -78,7 +78,7 @@ move_to_version() {
         git cat-file -e "$commit^{commit}" 2>/dev/null || online fetch --quiet "$remote" "$commit"
         set -- --detach "$commit"
     fi
-    if $discards; then set -- --force "$@"; fi
+    if $discards; then set -- --force "$@"; else set -- --no-overwrite-ignore "$@"; fi
     git checkout --quiet "$@" --
     if $with_submodules && [ -e .gitmodules ]; then
         git submodule --quiet sync --recursive

@@ -102,7 +102,8 @@ class Copy(SiteResource):
                 yield wrong if found.exists else Reading(path, "directory", None, message=message)
         for path, target in layout.links.items():
             found = host.observe(state_of(path, follow=False))
-            yield Reading(path, target, found.target, message=f"{path} is not a link to {target}")
+            if self._arguments["force"] or not found.exists:
+                yield Reading(path, target, found.target, message=f"{path} is not a link to {target}")
         for each in layout.files:
             for reading in each.readings(host):
                 yield reading if self._is_one_file(layout) else replace(reading, field=f"{each.path} {reading.field}")
@@ -126,8 +127,9 @@ class Copy(SiteResource):
             if placement.makes_folders and not found.has_folder:
                 make_folder(host, posixpath.dirname(found.path), of_folders)
             self._backup = placement.put(host, found)
+        function = "back_up_and_link" if self._how.backup else "make_link"
         for path, target in links.items():
-            host.run(f"linking {path}", entries.SCRIPT.call("make_link", path, target, "-s"))
+            host.run(f"linking {path}", entries.SCRIPT.call(function, path, target, "-s"))
 
     def result(self, host: Host) -> Mapping[str, Any]:
         layout = self._layout(host)

@@ -35,6 +35,11 @@ make_link() {
     mv -f -T -- link "$1"
 }
 
+back_up_and_link() {
+    if [ -f "$1" ] && [ ! -L "$1" ]; then back_up "$1"; fi
+    make_link "$@"
+}
+
 # Usage: make_empty PATH ACCOUNTS MODE
 make_empty() {
     require_known_home "$1"

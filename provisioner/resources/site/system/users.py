@@ -184,9 +184,12 @@ class User(SiteResource):
 
     def _differences(self, host: Host, found: _Account) -> Iterator[Reading]:
         given, primary = self._arguments, int(found.entry["group"])
-        for field in ("uid", "comment", "home", "shell"):
+        for field in ("uid", "comment", "shell"):
             if given[field] is not None:
                 yield Reading(field, self._declared(field), found.entry[field])
+        # usermod drops a slash at the end.
+        if given["home"] is not None and given["home"].rstrip("/") != found.entry["home"].rstrip("/"):
+            yield Reading("home", given["home"], found.entry["home"])
         own = host.observe(number_of("group", given["group"])) if given["group"] else primary
         if own != primary:
             yield Reading("group", given["group"], found.groups.get(primary))

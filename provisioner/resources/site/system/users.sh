@@ -30,7 +30,7 @@ make_home() {
     require_root
     mode=$(awk '$1 == "HOME_MODE" { print $2 }' /etc/login.defs 2>/dev/null) || :
     mask=$(awk '$1 == "UMASK" { print $2 }' /etc/login.defs 2>/dev/null) || :
-    mkdir -p -- "${2%/*}/"
+    mkdir -p -- "$(dirname -- "$2")"
     mkdir -m 700 -- "$2"
     [ ! -d "$3" ] || cp -RP --preserve=mode,timestamps -- "$3/." "$2"
     chmod -- "${mode:-$(printf %o $((0777 & ~0${mask:-22})))}" "$2"
