@@ -72,6 +72,11 @@ class DriverState:
         return self.nvml or next((module.version for module in self.modules), None)
 
     @property
+    def own_packages(self) -> list[SystemPackage]:
+        """Those to hold and to remove. OpenMPI and Chromium need libxnvctrl, with or without a driver."""
+        return [package for package in self.packages if "nvctrl" not in package.name.lower()]
+
+    @property
     def is_packaged(self) -> bool:
         return any(not _ACCESSORY.search(package.name) for package in self.packages)
 

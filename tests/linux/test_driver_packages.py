@@ -59,6 +59,8 @@ def test_a_switch_of_branch_keeps_the_extras_and_a_failed_build_puts_the_old_one
         'APT::Update::Post-Invoke {"sed -i s/535.183.01/535.1.1/ /var/lib/apt/lists/*Packages";};',
     )
     host.write("/etc/never-builds-570.172.08", "")
+    # As on a full disk, the build's log cannot be kept.
+    host.sh("ln -s /dev/full /var/log/provision-build.log")
     before = installed(host)
     project.declare(driver="570")
     failed = project.lab("apply", "--reboot", expect=2).host
@@ -122,10 +124,15 @@ def test_an_older_release_comes_from_nvidias_repository_and_is_removed_again(pro
     assert {line.split()[2] for line in installed(host)} == {"570.86.15-0ubuntu1"}
     assert "trusted" not in host.sh("cat /etc/apt/sources.list.d/*")
 
+    for name, version, more in (("libxnvctrl0", "525.85.05-1", ""), ("site-mpi", "1", "Depends: libxnvctrl0\n")):
+        fields = f"Package: {name}\nVersion: {version}\nArchitecture: amd64\nMaintainer: tests\nDescription: A stand-in"
+        host.write(f"/root/{name}/DEBIAN/control", f"{fields}\n{more}")
+        host.sh(f"dpkg-deb -b /root/{name} && dpkg -i /root/{name}.deb")
     project.declare(driver={"state": "absent"})
     assert project.lab("apply", expect=3).findings[DRIVER, "loaded module"] == "570.86.15"
     project.lab("apply", "--reboot")
     assert not installed(host) and "nouveau" in host.sh("readlink /sys/bus/pci/devices/*/driver")
+    assert host.sh("dpkg-query -W -f '${db:Status-Abbrev}' site-mpi libxnvctrl0").split() == ["ii", "ii"]
     project.lab("audit")
 
 
@@ -243,3 +250,16 @@ def test_a_job_that_starts_during_the_download_defers_the_exchange(project, boot
     assert "uses the GPU" in project.lab("apply", expect=3).host["deferred"]
     assert installed(host) == before and not host.path("/var/lib/provision/previous-driver").exists()
     project.lab("apply", "--disrupt-jobs", "--reboot")
+
+
+@pytest.mark.full
+def test_an_old_runfile_waits_until_nouveau_has_let_go(project, boot, ubuntu):
+    host = boot(ubuntu, A100)
+    host.write("/etc/installer-is-old", "")
+    project.declare(driver={"version": "550", "source": "runfile"})
+    assert "reboot, and apply again" in project.lab("apply", expect=2).host["error"]
+    project.tasks("- reboot:")
+    project.lab("apply", "--reboot")
+    project.declare(driver={"version": "550", "source": "runfile"})
+    project.lab("apply")
+    assert "550.163.01" in loaded(host)

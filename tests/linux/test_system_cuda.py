@@ -95,6 +95,25 @@ def test_a_folder_that_holds_something_else_is_refused(project, boot, ubuntu):
     host.write("/srv/data/results.csv", "")
     project.declare(cuda=system("12.4", path="/srv/data"))
     assert "holds files that are no toolkit" in project.lab("apply", expect=2).host["error"]
+    host.write("/srv/data/include/cuda.h", "#define CUDA_VERSION 12040\n")
+    assert "provision did not fill that folder" in project.lab("apply", expect=2).host["error"]
+    assert host.path("/srv/data/results.csv").exists()
+
+
+@pytest.mark.full
+def test_what_people_added_outlives_an_unfinished_install_and_a_removal(project, boot, ubuntu):
+    host = boot(ubuntu)
+    project.declare(cuda=system("12.4"))
+    project.lab("apply")
+    host.write(f"{USUAL}/lib64/libcudnn.so.7.6.5", "theirs")
+    project.declare(cuda=system("12.4"), cudnn="8.9")
+    project.lab("apply")
+    host.sh(f"mkdir {USUAL}.provision-aside; echo theirs >{USUAL}/lib64/libnccl.so.2")
+    project.lab("apply")
+    project.declare(cuda={"version": "any", "state": "absent"})
+    project.lab("apply")
+    kept = host.sh("find /usr/local/.cuda-12.4.removed-* -type f -printf '%f\\n' | sort")
+    assert kept.split() == ["libcudnn.so.7.6.5", "libnccl.so.2"]
 
 
 @pytest.mark.full

@@ -208,8 +208,8 @@ class LinuxDriver(Resource):
         return as_administrator(host, reading, Remedy.BY_HAND)
 
     def _leftovers(self, host: Host, state: DriverState, graphics: Graphics) -> Iterator[Reading]:
-        if state.packages or "runfile" in state.has:
-            found = state.version or some_of([package.name for package in state.packages])
+        if state.own_packages or "runfile" in state.has:
+            found = state.version or some_of([package.name for package in state.own_packages])
             reading = Reading(
                 "version", None, found, message=f"the driver is installed: {found}", fix="apply removes it"
             )

@@ -45,6 +45,12 @@ run_and_check() {
 # Usage: install_driver_runfile FILE VERSION KERNEL... The version is empty if the file's name does not tell it.
 install_driver_runfile() {
     begin_package_work
+    # An older installer fails unless its module loads.
+    if [ -n "$nouveau_has_the_gpu" ] && ! sh "$1" --advanced-options 2>&1 | grep -qe --skip-module-load; then
+        shift 2
+        blacklist_nouveau "$@"
+        fail "this installer cannot work while nouveau has the GPU. nouveau is now blacklisted: reboot, and apply again"
+    fi
     use_compiler_of "$3"
     write_mark $UNFINISHED_MARK
     before=$(library_version libnvidia-ml)

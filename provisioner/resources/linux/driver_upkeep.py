@@ -19,7 +19,7 @@ def can_be_held(state: DriverState) -> bool:
 
 
 def hold_readings(state: DriverState) -> Iterator[Reading]:
-    if free := some_of([package.name for package in state.packages if not package.is_held]):
+    if free := some_of([package.name for package in state.own_packages if not package.is_held]):
         message = f"an automatic upgrade can replace {free} under the loaded module"
         reading = Reading(HOLDS, "held", f"not on {free}", message=message)
         fix = "Its modules are prebuilt, so a hold would leave the next kernel without one: declare 'hold: false'"

@@ -75,7 +75,7 @@ class DriverWork:
             self._run("starting Fabric Manager", "start_fabric_manager", self._when)
 
     def hold(self) -> None:
-        names = [package.name for package in self._state.packages if not package.is_held]
+        names = [package.name for package in self._state.own_packages if not package.is_held]
         if names and driver_upkeep.can_be_held(self._state):
             self._manager.run("holding the driver's packages", "hold_packages", *names)
 
@@ -84,7 +84,7 @@ class DriverWork:
             self._run("setting persistence mode", "set_persistence", self._when)
 
     def remove(self) -> None:
-        self._run("removing the driver", "remove_driver", *self._kernels, **exchange_of(self._state.packages, ()))
+        self._run("removing the driver", "remove_driver", *self._kernels, **exchange_of(self._state.own_packages, ()))
 
     @property
     def _state(self) -> DriverState:
@@ -139,6 +139,7 @@ class DriverWork:
             "previous": previous or "",
             "previous_kind": "open" if self._state.is_loaded_open else "proprietary",
             "previous_file": "",
+            "nouveau_has_the_gpu": "yes" * next_boot.is_held_by_nouveau(host.observe(GRAPHICS)),
         }
         with contextlib.ExitStack() as stack:
             file = stack.enter_context(delivered(host, place, installation.runfile))

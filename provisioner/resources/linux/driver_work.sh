@@ -33,12 +33,16 @@ rebuild_initramfs() {
 }
 
 # The initramfs can hold nouveau, or the module of the driver before.
-prepare_boot() {
+blacklist_nouveau() {
     write_file $BLACKLIST '# Written by provision. nouveau would take the GPU from the NVIDIA driver.
 blacklist nouveau
 options nouveau modeset=0
 '
     rebuild_initramfs "$@"
+}
+
+prepare_boot() {
+    blacklist_nouveau "$@"
     rm -f $UNFINISHED_MARK
 }
 

@@ -83,12 +83,6 @@ add_sources() {
     pm_refresh
 }
 
-install_tools() {
-    begin_package_work
-    pm_refresh
-    pm_add "$@"
-}
-
 hold_packages() {
     begin_package_work
     pm_hold "$@"
@@ -152,9 +146,10 @@ exchange_and() {
     "$@"
 }
 
+# It comes before a rollback, which a full disk must not prevent.
 show_build_log() {
     for log in /var/lib/dkms/nvidia*/*/build/make.log; do
-        [ ! -e "$log" ] || { tail -n 8 "$log" && cp "$log" /var/log/provision-build.log; }
+        [ ! -e "$log" ] || { tail -n 8 "$log" && cp "$log" /var/log/provision-build.log; } || :
     done
 }
 

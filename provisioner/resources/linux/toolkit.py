@@ -33,6 +33,11 @@ def packages_of(host: Host, toolkit: Toolkit, series: str) -> list[SystemPackage
     return [each for each in installed if each.name.endswith((suffix, f"{suffix}-config-common"))]
 
 
+def may_hold_more(toolkit: Toolkit) -> bool:
+    """Such as /usr/local or a conda, which can have CUDA's files among others."""
+    return "occupied" in toolkit.marks and toolkit.marks.isdisjoint({"registered", "unpacked", "unfinished"})
+
+
 def offered_toolkit(offers: Offers, arguments: Mapping[str, Any]) -> list[SystemPackage]:
     """The newest that will do, if there is one."""
     named = offers.named(f"cuda-toolkit-{arguments['series'].replace('.', '-')}")
@@ -70,7 +75,12 @@ class LinuxToolkit(Resource):
         found = self._found(host)
         is_elsewhere = self._folder != f"/usr/local/cuda-{self._series}"
         readings = toolkit_readings(found, self._version, self._series, self._faults(found), is_elsewhere=is_elsewhere)
-        yield from (self._with_remedy(host, found, as_administrator(host, reading)) for reading in readings)
+        for reading in readings:
+            if reading.remedy is Remedy.REPAIR and may_hold_more(found):
+                fix = "provision did not fill that folder, and will not replace it. Choose a new one as cuda.path"
+                yield replace(reading, fix=fix, remedy=Remedy.BLOCKS)
+            else:
+                yield self._with_remedy(host, found, as_administrator(host, reading))
 
     def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
         return Use(folders=frozenset([self._folder] if self._found(host).version else []))
@@ -87,6 +97,8 @@ class LinuxToolkit(Resource):
             incoming = [toolkit, *(SystemPackage(name, "") for name in again if offers.has(name))]
             with manager.reaching(offers.additions):
                 manager.replace(doing, f"cuda-{self._series}", outgoing, incoming)
+            if "unfinished" in found.marks:
+                manager.run("removing the earlier toolkit", "keep_toolkit", self._folder, script=SCRIPT)
             return
         with delivered(host, Prefix(STATE_FOLDER, Sources.of(self._arguments["sources"])), self._runfile) as runfile:
             if found.version and not host.make_way(self.disrupts(host, differences)):

@@ -12,12 +12,14 @@ retire() {
     [ -d "$1" ] || return 0
     if [ -e "$1/.provision/files" ]; then
         (cd "$1" && cat .provision/files .provision/cudnn 2>/dev/null | cut -f 1 | grep '^\./' | xargs -r -d '\n' rm -f)
-        rm -rf "$1/.provision"
+        # Not the whole folder, which can hold the backup of someone's cuDNN.
+        (cd "$1/.provision" && rm -rf files cudnn cudnn-stage cudnn-unfinished)
     fi
     find "$1" -depth -type d -empty -delete
     [ -e "$1" ] || return 0
     name=${1%.provision-aside}
     backup=${name%/*}/.${name##*/}.removed-$(date -u +%Y%m%dT%H%M%SZ)
+    while [ -e "$backup" ]; do backup=$backup+; done
     mv -T "$1" "$backup"
     printf 'note\twhat provision did not put in %s is kept in %s: delete it yourself\n' "$name" "$backup"
 }
@@ -44,7 +46,8 @@ run_toolkit_installer() {
 install_toolkit() {
     begin_package_work
     if [ -e "$2.provision-aside" ]; then
-        rm -rf "$2"
+        # An earlier apply did not finish, and the toolkit may have been in use since.
+        retire "$2"
     elif [ -e "$2" ]; then
         mv -T "$2" "$2.provision-aside"
     else
@@ -68,7 +71,7 @@ keep_toolkit() {
 
 restore_toolkit() {
     [ -e "$1.provision-aside" ] || return 0
-    rm -rf "$1"
+    if [ -e "$1/.provision/files" ]; then retire "$1"; else rm -rf "$1"; fi
     rmdir "$1.provision-aside" 2>/dev/null || mv -T "$1.provision-aside" "$1"
     drop_dead_link
 }

@@ -5,7 +5,7 @@ set -e
 licence=NVIDIA
 for option; do
     case $option in
-    --advanced-options) exec echo '--kernel-module-type --skip-module-load' ;;
+    --advanced-options) if [ -e /etc/installer-is-old ]; then exit; else exec echo '--kernel-module-type --skip-module-load'; fi ;;
     --kernel-module-type=open) licence='Dual MIT/GPL' ;;
     --silent | --dkms | --no-nouveau-check | --no-x-check | --skip-module-load | --kernel-module-type=proprietary) ;;
     *) echo "unrecognized option: $option" && exit 1 ;;
@@ -24,4 +24,5 @@ sed -i "s#NVIDIA#$licence#" "/usr/src/nvidia-$version_string/dkms.conf"
 } >/usr/bin/nvidia-uninstall
 chmod 755 /usr/bin/nvidia-uninstall
 dkms install "nvidia/$version_string" -k "$(uname -r)"
+[ ! -e /etc/installer-is-old ] || modprobe nvidia
 exit
