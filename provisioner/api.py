@@ -10,11 +10,12 @@ from provisioner.artifacts.bundle import Bundle
 from provisioner.artifacts.cache import CachedFile, cached_files
 from provisioner.artifacts.lock_file import read_lock
 from provisioner.doctor.diagnoses import Consultation, Diagnosis
+from provisioner.documents.nodes import as_items
 from provisioner.documents.vault_keys import vault_passwords
 from provisioner.engine.fleet import run_fleet
 from provisioner.engine.host_run import describe_stacks
 from provisioner.engine.results import Command, Event, Failure, Finding, HostReport, Report
-from provisioner.errors import HostError, InputError, Location, Problem, bad_input
+from provisioner.errors import HostError, InputError, Location, Problem, Unreachable, bad_input
 from provisioner.examining.results import Captured, Form
 from provisioner.inventory.patterns import select
 from provisioner.locking.finding import find_lock
@@ -46,10 +47,12 @@ __all__ = [
     "HostError",
     "HostReport",
     "InputError",
+    "Location",
     "Locked",
     "Options",
     "Problem",
     "Report",
+    "Unreachable",
     "apply",
     "audit",
     "bundle",
@@ -145,7 +148,8 @@ def lock(
     """Write the lock beside the playbook. Raises HostError, and writes nothing, if a host or a solver fails."""
     from provisioner.locking.fleet_lock import lock_fleet
 
-    return lock_fleet(find_playbook(playbook), options, on_event, [upgrade] if isinstance(upgrade, str) else upgrade)
+    names = upgrade if isinstance(upgrade, bool) else as_items(upgrade)
+    return lock_fleet(find_playbook(playbook), options, on_event, names)
 
 
 def bundle(
@@ -167,11 +171,11 @@ def bundle(
     return make_bundle(path, locked, Path(folder), options, on_event, resolve_on)
 
 
-def report(files: Sequence[str | Path], *, since: str | Path | None = None) -> Report:
+def report(files: str | Path | Sequence[str | Path], *, since: str | Path | None = None) -> Report:
     """Read saved reports, as one."""
     if not files:
         raise bad_input("there is no report to read", "Name one")
-    reports, path = [read_report(Path(file)) for file in files], Path(since) if since else None
+    reports, path = [read_report(Path(file)) for file in as_items(files)], Path(since) if since else None
     earlier = _earlier(path)
     for each in reports:
         _compare(each, earlier, path)
@@ -190,7 +194,7 @@ def doctor(
     """Diagnose hosts, a log, or both. With neither, this machine. `environments` are more folders to look in."""
     from provisioner.examining.consultation import consult
 
-    return consult(pattern, options, on_event, log, os, environments)
+    return consult(pattern, options, on_event, log, os, as_items(environments))
 
 
 def capture(
@@ -209,7 +213,7 @@ def capture(
 
 def prune_cache(unused_for: float = 30 * 86400, keeping: Sequence[str | Path] = ()) -> list[CachedFile]:
     """Remove the files that no run has used for that many seconds, apart from those of the locks in `keeping`."""
-    stacks = (stack for path in keeping for stack in read_lock(Path(path)).stacks)
+    stacks = (stack for path in as_items(keeping) for stack in read_lock(Path(path)).stacks)
     return cache.prune(unused_for, frozenset(each.sha256 for stack in stacks for each in stack.artifacts()))
 
 

@@ -1,6 +1,7 @@
 """What a site needs to write a resource of its own. These names keep working from one release to the next."""
 
 from provisioner.errors import HostError
+from provisioner.facts.jobs import Use
 from provisioner.resources.base import Host, Reading, Remedy
 from provisioner.resources.site.base import (
     Controller,
@@ -13,17 +14,20 @@ from provisioner.resources.site.base import (
     required,
     words,
 )
-from provisioner.transport.scripts import Probe, Script, fields_of, values_of
+from provisioner.transport.scripts import Call, Output, Probe, Script, fields_of, values_of
 
 __all__ = [
+    "Call",
     "Controller",
     "Host",
     "HostError",
+    "Output",
     "Probe",
     "Reading",
     "Remedy",
     "Script",
     "SiteResource",
+    "Use",
     "blocked",
     "choice",
     "each_time",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from provisioner.documents.nodes import as_items
 from provisioner.errors import Location, bad_input
 from provisioner.playbook.site_tables import load_tables, waived_rules
 from provisioner.stack.answers import Answer, answer
@@ -35,6 +36,9 @@ def resolve(
         raise bad_input(f"'{os}' is not supported", "Choose linux or windows", Location("--os"))
     written = dict(driver=driver, cuda=cuda, cudnn=cudnn, python=python)  # noqa: C408
     written |= {"tensorflow": tensorflow, "keras": keras, "pytorch": pytorch}
+    for name in (name for name, text in written.items() if not isinstance(text, str | None)):
+        raise bad_input(f"{name}: {written[name]!r} is not text", "Quote it: as a number, 2.10 is 2.1")
+    gpus, tables, waive = map(as_items, (gpus, tables, waive))
     versions = {
         name: VersionSpec.declared(name, text, Location(f"--{name}"))
         for name, text in written.items()

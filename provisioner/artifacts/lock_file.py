@@ -59,6 +59,8 @@ def _lines(stack: LockedStack) -> Iterator[str]:
     yield from ("  versions:", *(f"    {name}: {_inline(text)}" for name, text in stack.versions.items()))
     for section in filter(stack.section, SECTIONS):
         yield from (f"  {section}:", *(f"  - {_inline(_fields(each))}" for each in stack.section(section)))
+    # It comes last, to show that no line is lost: apply removes what an earlier lock had and this one lacks.
+    yield f"  files: {len(list(stack.artifacts()))}"
 
 
 def _fields(artifact: Artifact) -> dict[str, object]:
@@ -77,7 +79,8 @@ def read_lock(path: Path) -> Lock:
         raise bad_input("the lock has a conflict from a merge", "Take one side whole, and run 'provision lock'", where)
     document = parse_yaml(text, origin)
     if not isinstance(document, Map) or not isinstance(document.get("format"), int):
-        raise bad_input("this is not a lock of provision's", _MEND, origin)
+        where = document.place("format") if isinstance(document, Map) else origin
+        raise bad_input("this is not a lock of provision's", _MEND, where)
     if document["format"] != FORMAT:
         raise bad_input(f"this lock has format {document['format']}", "Upgrade provision", document.place("format"))
     return Lock(path, [_stack(entry) for entry in _mappings(document, "stacks")])
@@ -91,7 +94,7 @@ def _mappings(parent: Map, key: str) -> list[Map]:
 
 
 def _stack(entry: Map) -> LockedStack:
-    known = {"env", "os", "system", "glibc", "gpu", "declared", "versions", *SECTIONS}
+    known = {"env", "os", "system", "glibc", "gpu", "declared", "versions", "files", *SECTIONS}
     try:
         versions = {name: VersionSpec.parse(str(text)).text for name, text in (entry["versions"] or {}).items()}
         if entry.keys() - known or versions.keys() - set(COMPONENTS) or entry["os"] not in ("linux", "windows"):
@@ -101,6 +104,8 @@ def _stack(entry: Map) -> LockedStack:
     except (KeyError, ValueError, TypeError, AttributeError):
         raise bad_input("this stack of the lock is damaged", _MEND, entry.where) from None
     files = {section: [_artifact(section, each) for each in _mappings(entry, section)] for section in SECTIONS}
+    if entry.get("files") != sum(map(len, files.values())):
+        raise bad_input("this stack of the lock is damaged: lines have been lost or added", _MEND, entry.where)
     return LockedStack(env, str(entry["os"]), declared, uses_gpu, versions, glibc, system, files)
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from provisioner.artifacts.cache import CachedFile
 
 _EVERYTHING = "*"
+_UPGRADE = ("-U", "--upgrade")
 
 
 def _show(
@@ -29,12 +30,20 @@ def _show(
         click.echo(printable("\n".join([*(f"warning: {each}" for each in warnings), *lines])))
 
 
-@click.command()
+class _LockCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """In `lock --upgrade lab.yml`, the playbook is not the name of what to upgrade."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.MissingParameter:
+            return super().parse_args(ctx, [f"-U{_EVERYTHING}" if word in _UPGRADE else word for word in args])
+
+
+@click.command(cls=_LockCommand)
 @lock_flags
 @connection_flags
 @click.option(
-    "-U",
-    "--upgrade",
+    *_UPGRADE,
     multiple=True,
     is_flag=False,
     flag_value=_EVERYTHING,
@@ -85,9 +94,10 @@ def cache() -> None:
 def _show_files(as_json: bool, files: Sequence["CachedFile"], verb: str) -> None:
     from provisioner.artifacts.artifact import spoken_size
     from provisioner.artifacts.cache import cache_folder
+    from provisioner.engine.results import time_text
 
     rows = [
-        {"name": each.name, "sha256": each.sha256, "size": each.size, "last_used": int(each.last_used)}
+        {"name": each.name, "sha256": each.sha256, "size": each.size, "last_used": time_text(each.last_used)}
         for each in files
     ]
     lines = [

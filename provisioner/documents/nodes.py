@@ -1,7 +1,8 @@
 """Plain values that remember where, and how, they were written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
 from typing import Any, Self
 
 from provisioner.errors import Location
@@ -83,6 +84,11 @@ def locate(value: Any, path: Iterable[str | int], fallback: Location) -> Locatio
         else:
             break
     return fallback
+
+
+def as_items(given: Any) -> tuple[Any, ...]:
+    """For the library's lists. A text is a sequence too, and would be taken letter by letter."""
+    return (given,) if isinstance(given, str | PathLike | Mapping) else tuple(given)
 
 
 def as_list(value: Any) -> list[Any]:

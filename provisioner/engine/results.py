@@ -14,7 +14,6 @@ Health = Literal["unreachable", "failed", "broken", "reboot", "differs", "skippe
 """A host's status, with the worst severity in place of "drifted"."""
 Component = Literal["driver", "cuda", "cudnn", "python", "framework", "other"]
 
-EXIT_BAD_INPUT = 1
 EXIT_FAILED = 2
 EXIT_DRIFT = 3
 EXIT_UNREACHABLE = 4
@@ -36,7 +35,7 @@ class Waiver:
     reason: str
     expires: str
     """The last day on which it holds, in UTC."""
-    is_expired: bool = False
+    expired: bool = False
 
 
 @dataclass
@@ -66,7 +65,7 @@ class Finding:
 
     @property
     def is_waived(self) -> bool:
-        return self.waiver is not None and not self.waiver.is_expired
+        return self.waiver is not None and not self.waiver.expired
 
     @property
     def counts(self) -> bool:
@@ -152,8 +151,12 @@ class HostReport:
         return next((each for each in get_args(Severity) if each in severities), otherwise)
 
 
+def time_text(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time_text(datetime.now(UTC).timestamp())
 
 
 @dataclass

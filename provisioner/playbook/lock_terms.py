@@ -61,12 +61,18 @@ def _without_its_place(option: str, value: object) -> str:
 
 
 def _shown(requirement: Requirement) -> str:
-    text, address = str(requirement), requirement.url
-    if address and address.startswith("git+"):
-        git = GitAddress.of_requirement(address)
-        details = f"@{git.version}" * bool(git.version) + f"#subdirectory={git.folder}" * bool(git.folder)
-        return text.replace(address, last_part(git.address) + details)
-    return text.replace(address, last_part(address)) if address else text
+    """Not `str`, whose spacing differs between releases of packaging."""
+    extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
+    wanted = f" @ {_place(requirement.url)}" if requirement.url else ",".join(sorted(map(str, requirement.specifier)))
+    return f"{requirement.name}{extras}{wanted}" + (f"; {requirement.marker}" if requirement.marker else "")
+
+
+def _place(address: str) -> str:
+    if not address.startswith("git+"):
+        return last_part(address)
+    git = GitAddress.of_requirement(address)
+    details = f"@{git.version}" * bool(git.version) + f"#subdirectory={git.folder}" * bool(git.folder)
+    return last_part(git.address) + details
 
 
 def of_the_environment(stacks: Sequence[LockedStack], declaration: Declaration) -> list[LockedStack]:

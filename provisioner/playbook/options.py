@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from provisioner.documents.nodes import as_items
 from provisioner.transport.base import ConnectionType, Endpoint
 
 
@@ -47,10 +48,8 @@ class Options:
     bundle: Path | None = None
 
     def __post_init__(self) -> None:
-        """A text is a sequence too, and would be taken letter by letter."""
         for name in ("inventory", "extra_vars", "tags", "skip_tags"):
-            given = getattr(self, name)
-            items = [given] if isinstance(given, str | Path | Mapping) else given
+            items = as_items(getattr(self, name))
             object.__setattr__(self, name, tuple(str(each) if isinstance(each, Path) else each for each in items))
         for name in ("known_hosts", "since", "waivers", "lock", "bundle"):
             if isinstance(given := getattr(self, name), str):

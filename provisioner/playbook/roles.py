@@ -39,10 +39,10 @@ class RoleLibrary:
     def role(self, name: str, beside: list[Path], where: Location, defaults: str = "main", names: str = "main") -> Role:
         """`beside` has the playbook's folder, then those of the roles that lead to this one."""
         playbook_folder, *roles = beside
+        # A role beside the playbook overrides a built-in one, even as a dependency of another built-in one.
         folders = [playbook_folder / "roles", Path("roles"), *(folder.parent for folder in roles), SHIPPED / "roles"]
         if playbook_folder.resolve().name == "playbooks":
             folders.insert(1, playbook_folder / ".." / "roles")
-        # A site's role overrides a built-in one even as a dependency of another built-in one.
         folders += map(user_path, os.environ.get("ANSIBLE_ROLES_PATH", _ANSIBLES_FOLDERS).split(os.pathsep))
         for folder in (each / user_path(name) for each in (*folders, playbook_folder)):
             if any((folder / part).is_dir() for part in _PARTS):

@@ -36,7 +36,7 @@ def closing_lines(report: Report) -> Iterator[str]:
 
 
 def waiver_text(waiver: Waiver) -> str:
-    return f"{'its waiver expired after' if waiver.is_expired else 'waived until'} {waiver.expires}: {waiver.reason}"
+    return f"{'its waiver expired after' if waiver.expired else 'waived until'} {waiver.expires}: {waiver.reason}"
 
 
 def diagnosis_lines(diagnoses: Sequence[Diagnosis]) -> Iterator[str]:

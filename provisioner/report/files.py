@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from provisioner.report.as_junit import junit
 from provisioner.report.as_prometheus import prometheus
 
 _FLAG = Location("--report")
+_NOT_CONTENT = rb"[\s\0\x80-\xff]"
+"""Spacing, and what is left of a byte-order mark and of UTF-16."""
+_START_OF_A_REPORT = rb'\{("format":\d+,"command"|"command":"\w+","deep"):'
+"""As it is written, or with its keys sorted."""
 _FORMATS: dict[str, Callable[[Report], str]] = {
     ".json": lambda report: dumps(report_document(report)),
     ".html": html,
@@ -31,7 +36,7 @@ def check_destination(path: Path) -> None:
     if path.suffix.lower() == ".json" and path.is_file():
         with contextlib.suppress(OSError), path.open("rb") as file:
             # It could be an inventory, or a file of variables.
-            if (start := file.read(4096).replace(b"\0", b"")).strip() and b'"format"' not in start:
+            if (start := re.sub(_NOT_CONTENT, b"", file.read(4096))) and not re.match(_START_OF_A_REPORT, start):
                 raise bad_input(f"{path} exists, and is no report", "Name another file, or remove it", _FLAG)
 
 

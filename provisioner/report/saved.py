@@ -108,8 +108,9 @@ def _document(path: Path) -> Any:
 
 
 def _made(kind: type[T], values: Mapping[str, Any], **others: Any) -> T:
-    """A later release may have added keys."""
-    return kind(**{each.name: values[each.name] for each in fields(kind)} | others)  # type: ignore[arg-type]
+    """A later release may have added keys, and an earlier one may have had fewer."""
+    names = {each.name for each in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{name: value for name, value in values.items() if name in names} | others)
 
 
 def _finding(values: Mapping[str, Any]) -> Finding:

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from provisioner.errors import Location, bad_input
 from provisioner.resources.base import Resource
 from provisioner.resources.site import control, files, system, windows
 from provisioner.resources.site.base import SiteResource
+from provisioner.shipped import SHIPPED
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -26,20 +28,21 @@ def short_name(key: str) -> str:
 
 
 def resource_named(key: str, where: Location) -> type[Resource] | None:
-    """A plugin cannot take the name of one that is built in."""
+    """A plugin comes first, so that a site keeps its own when a later release has one of that name."""
+    if key in _plugins() and not Path(where.file).resolve().is_relative_to(SHIPPED.resolve() / "roles"):
+        return _load(_plugins()[key], where)
     name = short_name(key)
     for package in SITE_PACKAGES:
         if name in package.KINDS:
             module, _, attribute = package.KINDS[name].partition(":")
             found: type[Resource] = getattr(import_module(f"{package.__name__}.{module}"), attribute)
             return found
-    if key in _of_the_stack():
-        return _of_the_stack()[key]
-    return _load(_plugins()[key], where) if key in _plugins() else None
+    return _of_the_stack().get(key)
 
 
 def resource_names() -> list[str]:
-    return [*(name for package in SITE_PACKAGES for name in package.KINDS), *_of_the_stack(), *_plugins()]
+    of_sites = (name for package in SITE_PACKAGES for name in package.KINDS)
+    return list(dict.fromkeys([*of_sites, *_of_the_stack(), *_plugins()]))
 
 
 def _of_the_stack() -> Mapping[str, type[Resource]]:

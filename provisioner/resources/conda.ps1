@@ -64,13 +64,13 @@ function accept_conda([string]$Prefix) {
     $env:Path = "$Prefix;$Prefix\Library\bin;$env:Path"
     Invoke-Program "$Prefix\Scripts\conda.exe" '--version'
     Write-Mark "$Prefix\.provision\conda-is-ours"
-    [IO.File]::WriteAllLines("$Prefix\.provision\conda-records.txt", [string[]]@(Get-Entries "$Prefix\conda-meta" '*.json'))
+    [IO.File]::WriteAllLines("$Prefix\.provision\conda-records.txt", [string[]](@('format=1') + @(Get-Entries "$Prefix\conda-meta" '*.json')))
 }
 
 # The folder gets back what it held before, which can include the records of the conda that was damaged.
 function finish_conda([string]$Prefix) {
     Enter-Work $Prefix
-    $installed = [IO.File]::ReadAllLines("$Prefix\.provision\conda-records.txt")
+    $installed = @([IO.File]::ReadAllLines("$Prefix\.provision\conda-records.txt") -ne 'format=1')
     $names = @($installed | ForEach-Object { Get-PackageName $_ })
     foreach ($record in Get-Entries "$Prefix\conda-meta" '*.json') {
         if ($record -notin $installed -and (Get-PackageName $record) -in $names) { Remove-Entry $record }

@@ -74,6 +74,11 @@ def test_the_library_takes_a_path_or_a_text_and_one_item_for_a_list(started, mon
         assert api.validate("lab.yml", options).hosts["gpu01"].stack["tensorflow"] == "2.18"
     with pytest.raises(api.InputError, match=r"absent\.lock"):
         api.validate("lab.yml", api.Options(lock="absent.lock"))
+    assert api.resolve(gpus="P100", pytorch="any").stack == api.resolve(gpus=["P100"], pytorch="any").stack
+    with pytest.raises(api.InputError, match=r"cannot read absent\.json"):
+        api.report("absent.json")
+    with pytest.raises(api.InputError, match="Quote it"):
+        api.resolve(tensorflow=2.10)
 
 
 def test_help_imports_none_of_the_heavy_libraries():

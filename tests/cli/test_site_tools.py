@@ -25,16 +25,29 @@ def test_a_command_runs_on_every_host(project, start_host):
     assert "$HOME a  b" in project.run("run", "gpu01", "--", "echo", "$HOME", "a  b", expect=0).stdout
 
 
-def test_the_manual_s_plugin_works(project, host):
+def install_the_manual_s_plugin(project, *more_names):
     page = (REPOSITORY / "docs/plugins.md").read_text()
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
     project.write("site/site_resources/timezone.py", blocks["python"])
     project.write("site/site_resources/timezone.sh", blocks["sh"])
     entry = re.search(r'(\w+) = "(.+:\w+)"', blocks["toml"])
+    lines = [f"{name} = {entry[2]}" for name in (entry[1], *more_names)]
     project.write("site/site-1.dist-info/METADATA", "Name: site\nVersion: 1\n")
-    project.write("site/site-1.dist-info/entry_points.txt", f"[provision.resources]\n{entry[1]} = {entry[2]}\n")
+    project.write("site/site-1.dist-info/entry_points.txt", "\n".join(["[provision.resources]", *lines]))
     project.environment["PYTHONPATH"] = str(project.folder / "site")
-    project.tasks(blocks["yaml"])
+    return blocks["yaml"]
+
+
+def test_a_plugin_keeps_its_name_beside_a_built_in_resource(project):
+    install_the_manual_s_plugin(project, "sysctl", "conda")
+    project.write("inventory.ini", "[lab]\ngpu01")
+    tasks = "- sysctl: {name: UTC}\n- conda: {name: UTC}\n- ansible.posix.sysctl: {name: vm.swappiness, value: 1}"
+    project.tasks(tasks, stack={"tensorflow": "2.18"})
+    project.lab("validate")
+
+
+def test_the_manual_s_plugin_works(project, host):
+    project.tasks(install_the_manual_s_plugin(project))
     host.write("/usr/share/zoneinfo/Asia/Shanghai", "")
     assert project.lab("apply").findings.keys() == {("timezone:Asia/Shanghai", "zone")}
     assert host.sh("readlink /etc/localtime") == "/usr/share/zoneinfo/Asia/Shanghai"

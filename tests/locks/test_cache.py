@@ -23,7 +23,7 @@ def names(project, *arguments):
 def test_only_what_is_old_and_not_locked_is_pruned(project, filled):
     assert names(project, "list") == ["new.whl", "old.whl"]
     wheel = f"{{name: a, file: old.whl, sha256: {'a' * 64}}}"
-    stack = f"env: a, os: linux, gpu: true, declared: [], versions: {{}}, wheels: [{wheel}]"
+    stack = f"env: a, os: linux, gpu: true, declared: [], versions: {{}}, wheels: [{wheel}], files: 1"
     project.write("lab.lock", f"format: 1\nstacks: [{{{stack}}}]")
     assert names(project, "prune", "--keep", "lab.lock") == []
     assert names(project, "prune") == ["old.whl"]

@@ -35,7 +35,7 @@ def test_a_lock_is_stable_until_it_is_upgraded(project, declare, index):
     assert project.lab("lock").json["changes"] == ["work on Linux: other none -> 1.0"]
     assert project.lab("lock", "--upgrade", "helper").json["changes"] == ["work on Linux: helper 1.0 -> 2.0"]
     assert "tiny" in project.lab("lock", "--upgrade", "tinny", expect=1).json["errors"][0]["fix"]
-    project.lab("lock", "--upgrade")
+    project.run("lock", "--upgrade", "lab.yml", expect=0)
     assert locked(project) == {"helper": "2.0", "other": "1.0", "tiny": "2.0"}
 
 
@@ -54,6 +54,8 @@ def test_a_lock_that_no_longer_matches_says_what_changed(project, declare, index
     for damaged, cause in (
         (text.replace("file: tiny-", "file: ../tiny-"), "damaged"),
         (re.sub("sha256: .", "sha256: ", text), "damaged"),
+        (text.partition("  wheels:")[0], "lines have been lost"),
+        (re.sub(".*file: tiny-.*\n", "", text), "lines have been lost"),
         (text.replace("  wheels:", "<<<<<<< ours\n  wheels:"), "merge"),
         (text.replace("format: 1", "format: 2"), "format 2"),
         (text.replace("format: 1", "format: one"), "not a lock of provision"),

@@ -45,3 +45,17 @@ def test_text_stays_text(fleet, audited):
 )
 def test_hosts_are_named_in_ranges(names, shown):
     assert as_ranges(names.split()) == shown.split()
+
+
+def test_only_a_report_is_replaced(fleet, audited):
+    saved = json.dumps(audited)
+    for content, code in (
+        (saved.encode("utf-16"), 0),
+        (json.dumps(audited, sort_keys=True, indent=4).encode("utf-8-sig"), 0),
+        (b"\n", 0),
+        (b'{"log": {"format": "json"}}', 1),
+        (b'{"format": 1, "from_repositories": {}}', 1),
+    ):
+        path = fleet.write("other.json", content)
+        assert fleet.in_process("report", "report.json", "--report", path.name).code == code
+        assert (path.read_bytes() == content) == bool(code)

@@ -67,7 +67,7 @@ def test_a_waiver_spares_the_exit_code_until_it_expires_and_stays_visible(fleet)
     fleet.write("lab.waivers.yml", waiver.format("lab", "2999-01-31"))
     audit(fleet, "-l", "lab", expect=0)
     fleet.write("lab.waivers.yml", waiver.format("lab", "2020-01-31"))
-    assert audit(fleet, "-l", "lab", expect=3)["hosts"]["node1"]["findings"][0]["waiver"]["is_expired"]
+    assert audit(fleet, "-l", "lab", expect=3)["hosts"]["node1"]["findings"][0]["waiver"]["expired"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,43 @@
+"""What a release stored must open in every later one. The samples are never rewritten."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from provisioner.artifacts.bundle import Bundle
+from provisioner.artifacts.lock_file import read_lock
+
+SAMPLES = Path(__file__).with_name("1")
+
+
+@pytest.fixture(autouse=True)
+def samples(project):
+    shutil.copytree(SAMPLES, project.folder, dirs_exist_ok=True)
+
+
+def holds(later, earlier):
+    if isinstance(earlier, dict):
+        return all(holds(later[key], value) for key, value in earlier.items())
+    if isinstance(earlier, list):
+        return all(holds(*pair) for pair in zip(later, earlier, strict=True))
+    return later == earlier
+
+
+def test_a_lock_still_matches_its_playbook(project):
+    assert project.validate().code == 0
+    (stack,) = read_lock(project.folder / "lab.lock").stacks
+    assert len(list(stack.artifacts())) == 146
+
+
+def test_a_report_loses_nothing(project):
+    assert holds(
+        project.in_process("report", "report.json", "--json").json, json.loads((SAMPLES / "report.json").read_text())
+    )
+
+
+def test_a_bundle_still_has_its_packages(project):
+    (saved,) = json.loads((SAMPLES / "bundle.json").read_text())["system_packages"]
+    (supply,) = Bundle.open(project.folder).supplies.values()
+    assert [each.sha256 for each in supply.artifacts] == [each["sha256"] for each in saved["packages"]] != []
