@@ -33,6 +33,8 @@ class Barrier:
     stage: Stage
     needs_facts: bool = False
     subject: object = None
+    is_for_real: bool = False
+    """The host would do the task, where a deferred one only reads."""
     turn: Turn | None = None
     """Given by the fleet, the same for all that have one subject."""
 

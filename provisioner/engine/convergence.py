@@ -48,6 +48,7 @@ class Convergence:
         self._may_reboot = job.leave.reboot or self.session.run.options.reboot
         self.is_held_back = False
         """The later tasks may count on a deferred one, as a new CUDA does on a new driver. They are only read."""
+        self.has_changed = False
         self._is_tidying = False
         self._has_given_up = False
         self._verified_before = 0
@@ -129,7 +130,8 @@ class Convergence:
         session.is_unfit |= outcome is Outcome.FAILED
         if outcome is Outcome.VERIFIED and not session.is_unfit:
             session.step = "resuming"
-            self.drain.end(earlier_too=self._job.is_whole)
+            # It may have been a later play that left the host drained.
+            self.drain.end(earlier_too=self._job.is_whole and self._job.is_last_to_resume)
         return outcome
 
     def _converge(self, visit: Visit, manner: Manner, only_reads: bool, may_fail: bool) -> Attempt:
@@ -183,7 +185,7 @@ class Convergence:
             self._visits.all.append(visit)
         if not due:
             return True
-        visit.account.session.has_changed = True
+        self.has_changed = visit.account.session.has_changed = True
         with contextlib.suppress(_Deferred):
             if self._visits.repair(visit, due):
                 return True
@@ -228,7 +230,7 @@ class Convergence:
     def _reboot(self, account: Account, seconds: float) -> bool:
         if not self._gate.make_way(self._whole_host()):
             return False
-        self.session.has_changed = True
+        self.has_changed = self.session.has_changed = True
         reboot(self.session, account, seconds)
         self._locks.take_again()
         for visit in self._visits.awaiting(Remedy.REBOOT):

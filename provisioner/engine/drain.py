@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from provisioner.engine.account import Account
 from provisioner.engine.results import Finding
 from provisioner.engine.session import Session
-from provisioner.errors import HostError, Unreachable
+from provisioner.errors import HostError
 from provisioner.playbook.rollout_keys import Leave
 from provisioner.playbook.site_commands import SiteCommand
 from provisioner.resources import workspace
@@ -40,12 +40,8 @@ class Drain:
         if self._leave.resume:
             self._account.run("noting the drain", _SCRIPT.call("mark_drained"))
             self._report()
-        try:
-            self._run("draining", self._leave.drain)
-        except HostError as error:
-            if self._leave.resume and not was_drained and not isinstance(error, Unreachable):
-                self._forget()
-            raise
+        # The mark stays if this fails: kubectl, for one, cordons the node before it tries the evictions.
+        self._run("draining", self._leave.drain)
         self._has_drained = not was_drained
 
     def end(self, *, earlier_too: bool) -> None:

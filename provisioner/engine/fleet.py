@@ -94,6 +94,8 @@ class _Fleet:
         moving = batch.hosts
         while moving and not self._run.interrupted.is_set():
             self._for_each(partial(self._advance, play, batch), moving)
+            for host in batch.hosts if batch.reason_to_stop else ():
+                host.barrier = host.barrier if host.is_needed else None
             moving = self._release({host: host.barrier for host in batch.hosts if host.barrier})
 
     def _release(self, waiting: Mapping[HostRun, Barrier]) -> list[HostRun]:
@@ -101,8 +103,10 @@ class _Fleet:
         first = min(((barrier.position, barrier.stage) for barrier in waiting.values()), default=None)
         behind = {host: each for host, each in waiting.items() if (each.position, each.stage) == first}
         turns: dict[object, Turn] = {}
-        for host in sorted(behind, key=lambda host: host.jobs[behind[host].position[0]].position):
-            behind[host].turn = turns.setdefault(behind[host].subject, Turn(host.report.name))
+        ranks = {host: (not each.is_for_real, host.jobs[each.position[0]].position) for host, each in behind.items()}
+        for host in sorted(behind, key=ranks.__getitem__):
+            if behind[host].subject:
+                behind[host].turn = turns.setdefault(behind[host].subject, Turn(host.report.name))
         if any(barrier.needs_facts for barrier in behind.values()):
             self._for_each(self._share_facts, self._hosts)
         return list(behind)
@@ -118,7 +122,7 @@ class _Fleet:
             host.disconnect()
 
     def _advance(self, play: int, batch: Batch, host: HostRun) -> None:
-        if self._run.interrupted.is_set() or (batch.reason_to_stop and not host.barrier):
+        if self._run.interrupted.is_set() or (batch.reason_to_stop and not host.is_needed):
             return
         host.advance(play, self._batches)
         if host.barrier:

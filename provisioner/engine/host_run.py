@@ -83,6 +83,14 @@ class HostRun:
     def is_finished(self) -> bool:
         return self.report.failure is not None or (self.report.started and not self._pending)
 
+    @property
+    def is_needed(self) -> bool:
+        """Even in a rollout that has stopped: it is amid its changes, or others wait for its run_once task."""
+        if not self.barrier:
+            return False
+        leads = self.barrier.turn is not None and self.barrier.turn.leader == self.report.name
+        return leads or any(play.convergence.has_changed for play in self._pending[:1])
+
     def advance(self, last_play: int, batch: int) -> None:
         """Runs the host's plays up to and including that one, or up to a barrier."""
         with self._containing_faults():

@@ -174,12 +174,12 @@ class Interpreter:
         yield from self._obey(done.order, position)
 
     def _meet(self, step: Step, position: Position) -> Waits[Barrier]:
-        barrier = Barrier(position, Stage.BEFORE_RUN_ONCE, subject=step)
+        barrier = Barrier(position, Stage.BEFORE_RUN_ONCE, subject=step, is_for_real=self.convergence.makes_changes)
         yield barrier
         return barrier
 
     def _once(self, run: TaskRun, position: Position) -> Waits[Done]:
-        """The first host does it. All get its variables, and share its failure."""
+        """The first host that is not deferred does it. All get its variables, and share its failure."""
         turn = (yield from self._meet(run.step, position)).turn
         assert turn
         if is_leader := turn.leader == self._session.report.name:

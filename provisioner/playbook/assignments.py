@@ -166,6 +166,8 @@ class _Assigner:
             if endpoints[-1] != endpoints[0]:
                 message = "this play would reach a host in another way than an earlier play does"
                 raise bad_input(message, "Set the connection variables in the inventory", settings.where)
+        for job in [job for job in jobs if job.leave.resume][-1:]:
+            job.is_last_to_resume = True
         return endpoints[0]
 
     def _mark_local_work(self, jobs: dict[str, list[Job]], endpoints: dict[str, Endpoint]) -> None:

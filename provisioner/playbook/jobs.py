@@ -50,6 +50,8 @@ class Job:
     leave: Leave = field(default_factory=Leave)
     has_local_work: bool = False
     """A task of this or an earlier play can change the controller's files."""
+    is_last_to_resume: bool = False
+    """No later play of this host has `resume`."""
     facts: Any = UNKNOWN
     named_facts: NamedFacts = field(default_factory=NamedFacts)
     of_the_run: dict[str, Any] = field(default_factory=dict)

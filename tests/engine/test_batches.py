@@ -49,3 +49,12 @@ def test_a_stop_ends_the_later_plays_and_the_pattern_chooses_the_canary(project,
         assert (
             host.sh("ls /srv/envs/e/etc/conda/activate.d /run/provision | grep -e zz -e apply") == "zz-provision-x.sh"
         )
+
+
+@pytest.mark.parametrize(("first", "expected"), [("debug:", "fss"), ("command: touch /srv/first", "fff")])
+def test_a_stop_spares_the_unchanged_hosts_that_wait_at_a_barrier(project, start_host, first, expected):  # noqa: F811
+    for _ in expected:
+        start_host()
+    project.tasks(f"- {first}\n- {{debug: , run_once: true}}\n- command: /bin/false", max_fail_percentage=0)
+    result = project.lab("apply", "--forks", "1", expect=2).json
+    assert "".join(LETTERS[host["status"]] for host in result["hosts"].values()) == expected

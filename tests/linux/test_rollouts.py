@@ -138,7 +138,31 @@ def test_a_drain_that_fails_changes_nothing_and_its_words_stay_words(project, aw
     result = project.lab("apply", expect=2)
     assert result.host["error"] == "draining failed with exit status 7" and not awaiting_reboot.reboots
     assert (project.folder / "seen").read_text() == "a b; $(reboot) 'c\n"
-    assert list(project.lab("audit", expect=3).findings) == [("driver:nvidia", "loaded module")]
+    assert list(project.lab("audit", expect=3).findings) == [
+        ("drain:host", "state"),
+        ("driver:nvidia", "loaded module"),
+    ]
+
+
+def test_an_earlier_play_does_not_resume_a_host_that_a_later_one_left_drained(project, awaiting_reboot):
+    play = {"hosts": "lab", "become": True, **SLURM}
+    tasks = [{"reboot": {}, "when": "first is defined"}, {"command": "test -e /mended"}]
+    project.write("lab.yml", json.dumps([play | {"tasks": [{"debug": {}}]}, play | {"tasks": tasks}]))
+    project.lab("apply", "--reboot", "-e", "first=yes", expect=2)
+    project.lab("apply", expect=2)
+    assert told(awaiting_reboot) == ["gpu01 drain"]
+    awaiting_reboot.write("/mended", "")
+    project.lab("apply")
+    assert told(awaiting_reboot) == ["gpu01 drain", "gpu01 resume"]
+
+
+def test_a_deferred_host_leaves_a_run_once_task_to_the_next(project, fleet):
+    busy, idle = fleet(2)
+    start_job(busy)
+    tasks = [{"reboot": {}}, {"command": "scontrol backup", "run_once": True}]
+    project.write("lab.yml", json.dumps([{"hosts": "lab", "become": True, "tasks": tasks}]))
+    project.lab("apply", "--reboot", expect=3)
+    assert (told(busy), told(idle)) == ([""], ["backup"])
 
 
 def test_ctrl_c_while_waiting_starts_nothing_and_reports_every_host(project, fleet):
