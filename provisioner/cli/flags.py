@@ -26,6 +26,12 @@ def _split(context: click.Context, parameter: click.Parameter, values: tuple[str
     return [tag.strip() for value in values for tag in value.split(",") if tag.strip()]
 
 
+def _one_limit(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(values) > 1:
+        raise click.BadParameter("give it once, with the terms joined by commas")
+    return next(iter(values), None)
+
+
 def seconds(context: click.Context, parameter: click.Parameter, value: str) -> float:
     from provisioner.documents.durations import seconds_in
 
@@ -98,6 +104,8 @@ inventory_flags = _all(
     click.option(
         "-l",
         "--limit",
+        multiple=True,
+        callback=_one_limit,
         metavar="PATTERN",
         shell_complete=suggestions.hosts,
         help="Only the hosts that also match this, or are in @FILE.",

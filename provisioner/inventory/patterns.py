@@ -11,6 +11,7 @@ from provisioner.inventory.model import LOCALHOST, Inventory
 
 _BETWEEN_COLONS = re.compile(r"(?:[^\s:\[\]]|\[[^]]*])+")
 _SUBSCRIPT = re.compile(r"([^~].*)\[(?:(-?\d+)|(\d*):(\d*))]")
+_IMPLIED_GROUPS = ("all", "ungrouped")
 
 
 def select(inventory: Inventory, pattern: str, where: Location, *, may_be_empty: bool = False) -> list[str]:
@@ -31,13 +32,18 @@ def select(inventory: Inventory, pattern: str, where: Location, *, may_be_empty:
 
 
 def _terms(inventory: Inventory, pattern: str, where: Location) -> Iterator[str]:
-    is_one = pattern.lstrip("&!") in inventory.hosts or pattern.startswith("@")
-    for term in pattern.split(",") if "," in pattern or is_one else _BETWEEN_COLONS.findall(pattern):
-        if (term := term.strip()).startswith("@"):
-            lines = map(str.strip, read_text(user_path(term[1:]), where).split("\n"))
-            yield from (line for line in lines if line and not line.startswith("#"))
-        elif term:
-            yield term
+    for part in filter(None, map(str.strip, pattern.split(","))):
+        name = part.lstrip("&!")
+        is_one = name in inventory.hosts or part.startswith("@") or ("," in pattern and name.startswith("~"))
+        for term in [part] if is_one else _BETWEEN_COLONS.findall(part):
+            yield from _listed_in(term[1:], where) if term.startswith("@") else [term]
+
+
+def _listed_in(file: str, where: Location) -> list[str]:
+    lines = map(str.strip, read_text(user_path(file), where).split("\n"))
+    if not (terms := [line for line in lines if line and not line.startswith("#")]):
+        raise bad_input(f"{file} lists no host", "Write one on each line", where)
+    return terms
 
 
 def _matching(inventory: Inventory, term: str, where: Location) -> list[str]:
@@ -47,21 +53,28 @@ def _matching(inventory: Inventory, term: str, where: Location) -> list[str]:
         return _named(inventory, term, where)
     name, index, first, last = subscript.groups()
     hosts = _named(inventory, name, where)
+    if any(re.match(r"0\d", number or "") for number in (index, first, last)):
+        message = f"'{term}' looks like a range of names, but in a pattern it would count the hosts of {name} from 0"
+        raise bad_input(message, "Name the hosts, use a glob, or leave out the leading zeros", where)
     if index is None:
-        return hosts[int(first or 0) : int(last) + 1 if last else None]
-    if not -len(hosts) <= int(index) < len(hosts):
+        chosen = hosts[int(first or 0) : int(last) + 1 if last else None]
+    else:
+        chosen = [hosts[int(index)]] if -len(hosts) <= int(index) < len(hosts) else []
+    if not chosen and (hosts or index):
         raise bad_input(f"'{term}' is past the end: {name} has {len(hosts)} hosts", "The first is [0]", where)
-    return [hosts[int(index)]]
+    return chosen
 
 
 def _named(inventory: Inventory, term: str, where: Location) -> list[str]:
-    if term in inventory.groups:
-        return inventory.members(term)
+    if term in inventory.groups or term == "*":
+        return inventory.members("all" if term == "*" else term)
     try:
         matches = re.compile(term[1:] if term.startswith("~") else fnmatch.translate(term)).match
     except (re.error, OverflowError, RecursionError) as error:
         raise bad_input(f"'{term}' is not a regular expression: {error}", "Correct it", where) from None
-    groups, hosts = list(filter(matches, inventory.groups)), list(filter(matches, inventory.hosts))
+    # Otherwise a*, meant for a100-1 and a100-2, would take every host.
+    groups = [group for group in inventory.groups if matches(group) and group not in _IMPLIED_GROUPS]
+    hosts = list(filter(matches, inventory.hosts))
     if not groups and not hosts:
         fix = _fix(inventory, suggestion(term, [*inventory.groups, *inventory.hosts]))
         raise bad_input(f"no host or group matches '{term}'", fix, where)

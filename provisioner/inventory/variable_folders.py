@@ -26,4 +26,8 @@ def _files(entry: Path) -> list[Path]:
     if not entry.is_dir():
         return [entry]
     files = (file for file in sorted(entry.rglob("*")) if file.is_file() and file.suffix in _SUFFIXES)
-    return [file for file in files if not file.name.startswith(".") and not file.name.endswith("~")]
+    return [file for file in files if not any(map(_is_left_by_an_editor, file.relative_to(entry).parts))]
+
+
+def _is_left_by_an_editor(name: str) -> bool:
+    return name.startswith(".") or name.endswith("~")

@@ -102,7 +102,7 @@ def patterns_over(inventory, seed):
 
     def term():
         host, group = chance.choice(hosts), chance.choice(groups)
-        plain = (host, group, group, f"{host[:2]}*", f"*{host[-2:]}", "g*", "all", f"~{host[0]}.*{host[-1]}", "~g[0-3]")
+        plain = (host, group, group, f"{host[:3]}*", f"*{host[-2:]}", "g*", "all", f"~{host[0]}.*{host[-1]}", "~g[0-3]")
         return chance.choice((*plain, *(f"{chance.choice(shallow)}[{part}]" for part in ("0", "-1", "1:2", "1:"))))
 
     for _ in range(40):

@@ -102,6 +102,11 @@ def test_connection_variables(line, expected):
         ("gpu*:&old", "gpu01 gpu02"),
         ("!lab", "alone"),
         ("localhost", "localhost"),
+        ("*", "alone gpu01 gpu02 gpu03"),
+        ("a*", "alone"),
+        ("~a", "alone"),
+        ("lab:!gpu02,alone", "gpu01 gpu03 alone"),
+        ("~(?:new|alone),", "gpu03 alone"),
     ],
 )
 def test_patterns(pattern, expected):
@@ -110,7 +115,15 @@ def test_patterns(pattern, expected):
 
 @pytest.mark.parametrize(
     ("pattern", "message"),
-    [("lab:!gpu2", "Did you mean 'gpu02'"), ("old:&new", "matches no host"), ("", "matches no host")],
+    [
+        ("lab:!gpu2", "Did you mean 'gpu02'"),
+        ("old:&new", "matches no host"),
+        ("", "matches no host"),
+        ("u*", "no host or group matches"),
+        ("lab:!lab[10:12]", "past the end"),
+        ("lab[01:02]", "looks like a range of names"),
+        ("@/dev/null,!gpu03", "lists no host"),
+    ],
 )
 def test_a_pattern_with_a_term_that_matches_nothing_is_refused(pattern, message):
     with pytest.raises(InputError, match=message):
@@ -139,3 +152,14 @@ def test_refusals(project, name, text, message):
     with pytest.raises(InputError) as refusal:
         load_inventory([str(project.write(name, text))], None)
     assert message in str(refusal.value)
+
+
+def test_a_second_limit_does_not_silently_replace_the_first(project):
+    assert "give it once" in project.run("inventory", "-i", "a,b,", "-l", "!a", "-l", "all", expect=1).stderr
+
+
+def test_an_editor_s_hidden_folder_holds_no_variables(project):
+    inventory = project.write("inventory.ini", "h")
+    project.write("host_vars/h/main.yml", "v: 1")
+    project.write("host_vars/h/.ipynb_checkpoints/main-checkpoint.yml", "deleted: 1")
+    assert project.in_process("inventory", "-i", str(inventory), "--host", "h").json == {"v": 1}
