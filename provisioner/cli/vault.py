@@ -35,10 +35,21 @@ class _Passwords:
     def for_encrypting(self, vault_id: str | None) -> "Key":
         every = self.keys(are_new=True)
         keys = [key for key in every if vault_id in (None, key.vault_id)]
+        if len({key.password for key in keys}) > len({key.vault_id for key in keys}) == 1:
+            fix = "Give only one, counting ANSIBLE_VAULT_PASSWORD_FILE, or name each with --vault-id ID@SOURCE"
+            raise bad_input(f"several passwords have the vault id '{keys[0].vault_id}'", fix)
         if len({(key.vault_id, key.password) for key in keys}) != 1:
             names = ", ".join(dict.fromkeys(key.vault_id for key in every))
             raise bad_input("it is not clear which password to use", f"Give --encrypt-vault-id, for one of: {names}")
         return keys[0]
+
+    def refuse_to_overwrite(self, targets: Sequence[Path]) -> None:
+        """A password that is encrypted with itself is lost, and so is every vault that it opens."""
+        from provisioner.documents.vault_keys import id_and_file, ids_from_environment
+
+        sources = {file.resolve() for _, file in map(id_and_file, [*ids_from_environment(), *self.given]) if file}
+        for target in (target for target in targets if target.resolve() in sources):
+            raise bad_input("this file gives the vault password", "Leave it out", Location(str(target)))
 
 
 def _with_passwords(command: Callable[..., None]) -> Callable[..., None]:
@@ -67,6 +78,7 @@ def encrypt(passwords: _Passwords, files: Sequence[Path], output: Path | None, e
     from provisioner.documents.vault_files import encrypted
 
     key = passwords.for_encrypting(encrypt_vault_id)
+    passwords.refuse_to_overwrite([output] if output else files)
     _convert(files, output, lambda data, where: encrypted(data, key, where))
 
 
@@ -79,6 +91,7 @@ def decrypt(passwords: _Passwords, files: Sequence[Path], output: Path | None) -
     from provisioner.documents.vault_files import decrypted
 
     keys = passwords.keys()
+    passwords.refuse_to_overwrite([output] if output else files)
     _convert(files, output, lambda data, where: decrypted(data, keys, where)[0])
 
 

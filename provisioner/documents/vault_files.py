@@ -1,10 +1,13 @@
 """Encrypts, decrypts and edits a user's files, so that none is ever half written."""
 
+import contextlib
 import os
 import shlex
+import signal
 import subprocess
+import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from provisioner.documents.byte_order import leniently_decoded
@@ -76,7 +79,8 @@ def require_writable(path: Path) -> None:
 def edited(plain: bytes, name: str) -> bytes:
     """The plain text is in a private folder while the editor runs, and in memory where the system has that."""
     editor = os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    with tempfile.TemporaryDirectory(dir=_IN_MEMORY if os.access(_IN_MEMORY, os.W_OK) else None) as folder:
+    place = _IN_MEMORY if os.access(_IN_MEMORY, os.W_OK) else None
+    with _tidying_if_ended(), tempfile.TemporaryDirectory(dir=place) as folder:
         draft = Path(folder, name)
         draft.write_bytes(plain)
         try:
@@ -86,3 +90,15 @@ def edited(plain: bytes, name: str) -> bytes:
         except (OSError, ValueError) as error:
             raise bad_input(f"the editor '{editor}' cannot be run: {error}", "Set EDITOR") from None
     raise bad_input(f"the editor exited with {status}", "The vault is as it was")
+
+
+@contextlib.contextmanager
+def _tidying_if_ended() -> Iterator[None]:
+    """A dropped SSH session would otherwise end this process on the spot."""
+    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    handlers = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

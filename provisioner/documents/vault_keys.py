@@ -48,15 +48,20 @@ def read_keys(vault_ids: Sequence[str | Path], ask: Ask | None) -> list[Key]:
     """Text is `[ID@]SOURCE`, the source being a file, a script or `prompt`. A Path is a source without an id."""
     keys: list[Key] = []
     for given in dict.fromkeys(vault_ids):
-        name, source = given.split("@", 1) if isinstance(given, str) and "@" in given else (DEFAULT_ID, given)
-        name = name or DEFAULT_ID
-        if source != PROMPT:
-            keys.append(_key_from_file(name, Path(os.path.expanduser(source)), keys))  # noqa: PTH111
+        name, file = id_and_file(given)
+        if file:
+            keys.append(_key_from_file(name, file, keys))
         elif ask:
             keys.append(_key(name, ask(name).encode(errors="surrogateescape").strip(), Location(PROMPT)))
         else:
             raise bad_input(f"nobody can be asked for the vault password '{name}'", "Name a file or a script")
     return keys
+
+
+def id_and_file(given: str | Path) -> tuple[str, Path | None]:
+    """A prompt has no file."""
+    name, source = given.split("@", 1) if isinstance(given, str) and "@" in given else (DEFAULT_ID, given)
+    return name or DEFAULT_ID, None if source == PROMPT else Path(os.path.expanduser(source))  # noqa: PTH111
 
 
 def _key_from_file(vault_id: str, path: Path, earlier: Sequence[Key]) -> Key:

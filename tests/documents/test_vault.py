@@ -1,5 +1,7 @@
 """Vaults pass both ways between provision and Ansible, and what they hold is never shown."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.oracle import ansible
@@ -98,3 +100,23 @@ def test_a_decrypted_value_is_masked_everywhere(project, host):
     said = "".join(run.stdout + run.stderr for run in runs) + project.logs() + (project.folder / "r.json").read_text()
     assert [text for text in (SECRET, SECRET.upper(), "Y29ycmVjdC1ob3Jz", "the-previous-one") if text in said] == []
     assert host.sh("cat /srv/settings") == f"token={SECRET}"
+
+
+@pytest.mark.parametrize("targets", [["a.yml", "./dev.txt"], ["a.yml", "--output", "dev.txt"]])
+def test_a_password_file_is_not_encrypted_with_itself(project, targets):
+    files = [project.write("a.yml", "a: 1\n"), project.folder / "dev.txt"]
+    before = [file.read_bytes() for file in files]
+    result = project.run("vault", "encrypt", "--vault-id", "dev@dev.txt", *targets, expect=1)
+    assert "gives the vault password" in result.stderr and [file.read_bytes() for file in files] == before
+
+
+def test_two_passwords_under_one_id_are_named_as_the_trouble(project):
+    project.environment["ANSIBLE_VAULT_PASSWORD_FILE"] = "prod.txt"
+    result = project.run("vault", "encrypt-string", "--vault-password-file", "dev.txt", stdin="a", expect=1)
+    assert "several passwords have the vault id 'default'" in result.stderr
+
+
+def test_a_hang_up_during_an_edit_leaves_no_plain_text(project):
+    project.environment["EDITOR"] = """sh -c 'echo "$0"; kill -HUP $PPID; exec sleep 30'"""
+    draft = project.run("vault", "edit", "--vault-id", "dev.txt", "new.yml", expect=129).stdout.strip()
+    assert draft.endswith("new.yml") and not Path(draft).parent.exists()
