@@ -118,6 +118,16 @@ def test_an_archive_s_folder_does_not_replace_a_link_to_one(project, host, sourc
     project.lab("audit")
 
 
+@pytest.mark.parametrize("source", ["src=a.tar", "src=/root/a.tar remote_src=yes creates=/absent"])
+def test_root_does_not_unpack_through_a_user_s_link(project, host, source):
+    project.write("files/a.tar", tar_of({"bin/tool": "new"}))
+    host.path("/root/a.tar").write_bytes(tar_of({"bin/tool": "new"}))
+    host.sh("ln -s /usr/local/bin ~/bin", user="alice")
+    project.tasks(f"- unarchive: {source} dest=/home/alice owner=alice")
+    assert "link that is not root's" in project.lab("apply", expect=2).host["error"]
+    assert not host.path("/usr/local/bin/tool").exists()
+
+
 def test_a_tree_s_link_heeds_force_and_backup(project, host):
     host.sh("mkdir /srv/from /srv/to; ln -s elsewhere /srv/from/a; echo mine >/srv/to/a")
     task = "- copy: src=/srv/from/ dest=/srv/to remote_src=yes"

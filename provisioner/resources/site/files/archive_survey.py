@@ -42,6 +42,11 @@ class Survey:
 
         return cls(list(members), found, [name for name in members if not is_fresh(members[name], found.get(name))])
 
+    def users_links(self) -> list[str]:
+        """Those that members are reached through, and that are not root's."""
+        folders = {str(folder) for name in self.names for folder in PurePosixPath(name).parents}
+        return [name for name, it in self.found.items() if it.kind == "link" and it.uid != 0 and name in folders]
+
 
 def state_of_members(folder: str, members: Mapping[str, Member]) -> Probe[dict[str, Found]]:
     """And of the folders that they are in, which an archive need not list."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from provisioner.errors import HostError
 from provisioner.resources.base import Host, Reading
 from provisioner.resources.site.addresses import TLS_ARGUMENT, Request, is_address
 from provisioner.resources.site.base import (
@@ -35,7 +36,7 @@ class Unarchive(SiteResource):
 
     The audit compares each file's content, and the owner and mode if they are declared. With `creates` it looks only
     for that path. An address without `creates` is downloaded by every apply, and is unaudited. A link to a folder
-    stays where the archive has a folder.
+    stays where the archive has a folder, and root does not unpack through one that is another account's.
     """
 
     kind = "unarchive"
@@ -116,10 +117,12 @@ class Unarchive(SiteResource):
         attributes, folder = self._attributes.by_number(host), host.observe(state_of(self._dest)).path
         fields = {reading.field for reading in differences}
         if fields == {"attributes"} and (survey := self._survey(host)):
+            self._refuse_users_links(host, survey)
             self._set_attributes(host, folder, survey)
             return
         with self._on_host(host) as archive:
             compared = comparison(folder, archive, self._options)
+            self._refuse_users_links(host, self._survey(host) or host.observe(compared))
             is_stale = fields != {"unpack"} or bool(host.observe(compared).stale)
             if is_stale:
                 host.run(f"unpacking into {self._dest}", SCRIPT.call("unpack", folder, archive, *self._options))
@@ -143,6 +146,12 @@ class Unarchive(SiteResource):
                 "src", self._source, None, f"{self._source} is missing on the host", "Fetch it in an earlier task"
             )
         return None
+
+    def _refuse_users_links(self, host: Host, survey: Survey) -> None:
+        """Whoever can write in the folder would choose where root writes."""
+        if (links := survey.users_links()) and host.facts.system.privileged:
+            message = f"{links[0]} in {self._dest} is a link that is not root's, and root does not unpack through it"
+            raise HostError(f"{message}. Run the task as the link's owner, with become_user")
 
     def _survey(self, host: Host) -> Survey | None:
         """None if it would take a transfer."""
