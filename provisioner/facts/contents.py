@@ -29,6 +29,8 @@ class Package:
     """The JSON in which pip records the file or address that it installed. Empty for a package from an index."""
     record: str = ""
     """Where its metadata is, with slashes."""
+    other_versions: list[str] = field(default_factory=list)
+    """conda writes over a wheel's files and leaves its record. Which of the versions is imported cannot be told."""
 
 
 @dataclass
@@ -83,7 +85,10 @@ def parse_contents(text: str) -> Contents:
                     owner.missing_files.append(path)
     for path, package in by_record.items():
         if package.name and not package.build and path not in half_installed:
-            contents.wheels.setdefault(package.name, package)
+            first = contents.wheels.setdefault(package.name, package)
+            # pip could not put itself back.
+            if package.version != first.version and path.endswith(".dist-info") and package.name != "pip":
+                first.other_versions.append(package.version)
     return contents
 
 

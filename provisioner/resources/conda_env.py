@@ -9,6 +9,7 @@ from provisioner.facts.contents import Contents, Package
 from provisioner.resources import conda_tool, rebuilt_env
 from provisioner.resources.base import TEXT_BY_NAME, Host, Reading, Remedy
 from provisioner.resources.conda_tool import CondaTool
+from provisioner.resources.pip_tool import PipTool
 from provisioner.resources.readings import intact
 from provisioner.resources.rebuilt_env import RebuiltEnv
 from provisioner.transport.scripts import Script
@@ -22,6 +23,13 @@ def _matches(versions: str, version: str) -> bool:
     from rattler import Version, VersionSpec
 
     return versions == "*" or VersionSpec(versions).matches(Version(version))
+
+
+def _imported_version(package: Package, contents: Contents) -> str | None:
+    """conda keeps the record of a package that pip has replaced or removed."""
+    if not package.lost_distributions:
+        return package.version
+    return next((contents.wheels[name].version for name in package.lost_distributions if name in contents.wheels), None)
 
 
 class CondaEnv(RebuiltEnv):
@@ -46,16 +54,22 @@ class CondaEnv(RebuiltEnv):
             call = _SCRIPT.call("create_environment", self._environment.path, contents.python or "", self._run, *wanted)
             self._environment.prefix.install(host, f"creating the environment with Python {self._python}", call)
             return
-        lacks_one = any(reading.field in self._listed for reading in differences)
-        if lacks_one or not self._python.accepts(contents.python or "") or "pip" not in contents.conda:
+        lacking = [reading.field for reading in differences if reading.field in self._listed]
+        lost = (each for name in lacking if name in contents.conda for each in contents.conda[name].lost_distributions)
+        PipTool(host, self._environment).remove([name for name in lost if name in contents.wheels])
+        if lacking or not self._python.accepts(contents.python or "") or "pip" not in contents.conda:
             conda.install(
                 wanted,
                 keeping=[
-                    contents.conda[name] for name in _JUDGED_BY_THEIR_OWN_ROLES if name in contents.conda and lacks_one
+                    contents.conda[name] for name in _JUDGED_BY_THEIR_OWN_ROLES if name in contents.conda and lacking
                 ],
             )
             contents = host.observe(self._environment.contents)
-        damaged = [package for package in self._packages(contents, from_our_channels=True) if package.missing_files]
+        damaged = [
+            package
+            for package in self._packages(contents, from_our_channels=True)
+            if package.missing_files or (package.name in lacking and package.lost_distributions)
+        ]
         if "pip" not in contents.wheels and "pip" in contents.conda:
             damaged.append(contents.conda["pip"])
         conda.reinstall(damaged)
@@ -64,7 +78,7 @@ class CondaEnv(RebuiltEnv):
         pip = contents.wheels.get("pip")
         yield Reading("pip", "any", pip.version if pip else None, accepts=bool)
         for name, versions in self._listed.items():
-            found = contents.conda[name].version if name in contents.conda else None
+            found = _imported_version(contents.conda[name], contents) if name in contents.conda else None
             yield Reading(name, versions, found, partial(_matches, versions))
         yield intact("libraries", self._packages(contents, from_our_channels=True))
         theirs = intact("other libraries", self._packages(contents, from_our_channels=False))

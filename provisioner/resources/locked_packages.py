@@ -19,7 +19,7 @@ from provisioner.resources.files import text_of, write_text
 from provisioner.resources.incoming import brought
 from provisioner.resources.origins import editable_folder
 from provisioner.resources.pip_tool import PipTool
-from provisioner.resources.readings import intact, some_of
+from provisioner.resources.readings import intact, mixed, some_of
 from provisioner.resources.workspace import Environment
 from provisioner.transport.scripts import Probe, records
 
@@ -95,6 +95,8 @@ class LockedPackages:
                 work.readings.append(reading)
                 work.wanted.append(locked)
                 work.unwanted["wheel"] += [each.name for each in usurpers]
+                # The install takes the place of only one record.
+                work.unwanted["wheel"] += [name] if found and found.other_versions else []
                 work.damaged += [locked] if found and (found.missing_files or ousted) else []
         from_conda = {_plain(name) for name in contents.conda}
         for kind, packages in installed.items():
@@ -169,6 +171,8 @@ def _difference(locked: Artifact, found: Package | None, recorded: str | None) -
     declared = f"{locked.version} {locked.build}" if is_from_conda else locked.version
     if not found:
         return Reading(name, declared, None, message=f"{name} is not installed, and the lock has {declared}")
+    if found.other_versions:
+        return mixed(found)
     version = f"{found.version} {found.build}" if is_from_conda else found.version
     if version != declared and (is_from_conda or canonicalize_version(version) != canonicalize_version(declared)):
         return Reading(name, declared, version, message=f"{name} is {version}, and the lock has {declared}")

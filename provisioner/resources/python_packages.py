@@ -13,7 +13,7 @@ from provisioner.resources.env_resource import EnvResource
 from provisioner.resources.needs import Need, Target, applies, trace_needs
 from provisioner.resources.origins import origin_reading
 from provisioner.resources.pip_tool import PipTool
-from provisioner.resources.readings import intact
+from provisioner.resources.readings import intact, mixed
 from provisioner.resources.workspace import ENVIRONMENT_ARGUMENTS
 from provisioner.stack.versions import VersionSpec
 
@@ -71,6 +71,8 @@ class PythonPackages(EnvResource):
                 declared = self._version.text + "".join(f"+{tag}" for tag in self._builds[-1:])
                 reading = Reading(need.name, declared, reading.found, self._suits)
             yield reading
+            if need.installed and need.installed.other_versions:
+                yield mixed(need.installed)
             if need.installed and need.is_met:
                 yield from self._condition(need.installed, contents)
         for name in self._rivals_in(contents):
@@ -79,6 +81,7 @@ class PythonPackages(EnvResource):
 
     def _repair(self, host: Host) -> None:
         pip = PipTool(host, self._environment)
+        self._remove_mixed(host, pip)
         if self._framework:
             self._repair_framework(host, pip, self._framework)
         # First, because another file of the same version can have other dependencies.
@@ -95,6 +98,13 @@ class PythonPackages(EnvResource):
         if self._uploaded:
             self._environment.prefix.forget_uploads(host, self._uploaded.values())
             self._uploaded.clear()
+
+    def _remove_mixed(self, host: Host, pip: PipTool) -> None:
+        """pip takes away one record at a time."""
+        installed = (need.installed for need in self._observe(host)[1].values() if need.installed)
+        copies = {each.name: 1 + len(each.other_versions) for each in installed if each.other_versions}
+        for removed in range(max(copies.values(), default=0)):
+            pip.remove([name for name, count in copies.items() if count > removed])
 
     def _reinstall_unsound(self, host: Host, pip: PipTool) -> None:
         contents, needs = self._observe(host)

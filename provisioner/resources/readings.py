@@ -27,6 +27,12 @@ def intact(field: str, packages: Iterable[Package]) -> Reading:
     return Reading(field, INTACT, f"missing {files}", message=message)
 
 
+def mixed(package: Package) -> Reading:
+    versions = " and ".join([package.version, *package.other_versions])
+    message = f"{package.name} {versions} are installed over each other"
+    return Reading(f"{package.name} copies", "one", versions, message=message, severity="broken")
+
+
 def _short(path: str) -> str:
     return "/".join(path.split("/")[-2:]) if path.endswith(".py") else path.rpartition("/")[2]
 

@@ -37,23 +37,38 @@ begin_environment_work() {
 # A working environment is put back from this if the play fails. conda and pip replace files, and never write into one,
 # so hard links will do.
 keep_snapshot() {
-    aside=${env%/*}/.provision/set-aside/${env##*/}
+    locate_snapshot "$env"
     for sign in "$aside" "$env/.provision/unfinished" "$env/.provision/verification-failed"; do
         [ ! -e "$sign" ] || return 0
     done
+    if [ -L "$env" ]; then
+        echo "$env is a link, so a change that fails could not be undone. Link or mount the whole of ${env%/*} instead."
+        return 1
+    fi
     mkdir -p "${aside%/*}"
-    if cp -al "$env" "$scratch/snapshot" 2>/dev/null || { rm -rf "$scratch/snapshot" && cp -a "$env" "$scratch/snapshot"; }; then
-        write_mark "$scratch/snapshot/.provision/snapshot"
-        mv -T "$scratch/snapshot" "$aside"
+    if cp -al "$env" "$passing" 2>/dev/null || { rm -rf "$passing" && cp -a "$env" "$passing"; }; then
+        write_mark "$passing/.provision/snapshot"
+        mv -T "$passing" "$aside"
     else
+        rm -rf "$passing"
         echo "No copy of $env could be kept to go back to, so it was left as it is. Make room on its disk."
         return 1
     fi
 }
 
-drop_snapshot() {
+# A snapshot is made and deleted under another name. That is not in $scratch, since envs/ can be on a disk of its own.
+locate_snapshot() {
     aside=${1%/*}/.provision/set-aside/${1##*/}
-    [ ! -e "$aside/.provision/snapshot" ] || mv -T "$aside" "$scratch/snapshot"
+    rm -rf "${1%/*}/.provision/passing-${1##*/}"+* || :
+    passing=${1%/*}/.provision/passing-${1##*/}+${scratch##*.}
+}
+
+drop_snapshot() {
+    locate_snapshot "$1"
+    [ -e "$aside/.provision/snapshot" ] || return 0
+    mv -T "$aside" "$passing"
+    # NFS keeps a file that a job has open.
+    rm -rf "$passing" || :
 }
 
 end_environment_work() {

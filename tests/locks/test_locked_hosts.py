@@ -95,6 +95,18 @@ def test_a_wheel_that_has_ousted_one_of_conda_s_packages_is_drift(project, host,
 
 
 @pytest.mark.full
+def test_a_version_that_was_written_over_a_locked_wheel_is_drift(project, host, declare, index):
+    project.lab("lock")
+    project.lab("apply")
+    site, before = f"{ENV}/lib/python3.8/site-packages", wheels(host)
+    host.path("/srv/over.zip").write_bytes(index.publish("tiny", "9.0").read_bytes())
+    host.sh(f"{ENV}/bin/python -m zipfile -e /srv/over.zip {site}")
+    assert project.lab("audit", expect=3).findings["conda_env:work", "tiny copies"] == "1.0 and 9.0"
+    project.lab("apply")
+    assert wheels(host) == before and "1.0" in host.sh(f"cat {site}/tiny/__init__.py")
+
+
+@pytest.mark.full
 def test_a_failed_upgrade_does_not_claim_a_user_s_package(project, host, declare, index):
     project.lab("lock", "--lock", "previous.lock")
     project.lab("apply", "--lock", "previous.lock")

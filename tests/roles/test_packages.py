@@ -1,10 +1,12 @@
 """Python packages and activation, with real pip and tiny wheels from a loopback index."""
 
 import signal
+import zipfile
 
 import pytest
 
 from tests.hosts.linux import wait_until
+from tests.support.channels import publish_package
 from tests.support.servers import serving
 from tests.support.wheels import build_wheel
 
@@ -250,3 +252,48 @@ def test_a_package_that_pip_left_half_written_is_installed_again(project, host, 
     assert project.lab("audit", expect=3).findings == {("packages:work", "app"): None}
     project.lab("apply")
     assert host.path(f"{record}/RECORD").exists() and not host.path(f"{SITE}/~pp").exists()
+
+
+@pytest.mark.full
+def test_conda_and_pip_take_each_other_s_packages(project, host, declare, publish, pip, mirror):
+    publish("app", "1.0", ["helper<2"])
+    publish("helper", "1.0")
+    with zipfile.ZipFile(publish("helper", "2.0")) as wheel:
+        files = {f"lib/python3.8/site-packages/{name}": wheel.read(name) for name in wheel.namelist()}
+    publish_package(mirror.folder / "site", "linux-64", "helper", "2.0", files)
+    channels, version = (
+        [f"{mirror.url}/site", "conda-forge"],
+        f"{ENV}/bin/python -c 'import helper; print(helper.__version__)'",
+    )
+    declare(packages=["app"])
+    project.lab("apply")
+
+    host.sh(f"conda install --yes --name work --no-deps {mirror.url}/site/linux-64/helper-2.0-0.tar.bz2")
+    assert host.sh(version) == "2.0"
+    assert project.lab("audit", expect=3).findings == {("packages:work", "helper copies"): "1.0 and 2.0"}
+    project.lab("apply")
+    assert host.sh(version) == "1.0"
+
+    declare(conda={"channels": channels, "packages": ["helper=2.0"]})
+    project.lab("apply")
+    assert host.sh(version) == "2.0"
+    for command, found in (("install helper==1.0", "1.0"), ("uninstall --yes helper", None)):
+        pip(command)
+        assert project.lab("audit", expect=3).findings == {("conda_env:work", "helper"): found}
+        project.lab("apply")
+        assert host.sh(version) == "2.0"
+
+
+@pytest.mark.full
+def test_environments_on_another_disk_are_put_back_and_a_linked_one_is_refused(project, host, declare, publish):
+    publish("app", "1.0")
+    host.write(f"{ENV}/etc/conda/activate.d/zzz-theirs.sh", "unset PYTHONNOUSERSITE\n")
+    host.sh("mount -t tmpfs disk /mnt; mv /opt/provision/envs /mnt; ln -s /mnt/envs /opt/provision/envs")
+    declare(packages=["app"], roles=None)
+    inode = host.sh(f"stat -c %i {ENV}/bin/python3.8")
+    assert "put back" in "".join(project.lab("apply", expect=2).host["notes"])
+    assert host.sh(f"stat -c %i {ENV}/bin/python3.8; ls -d {SITE}/app* 2>/dev/null || :") == inode
+
+    host.sh(f"mv {ENV} /mnt/work; ln -s /mnt/work {ENV}")
+    assert "is a link" in project.lab("apply", expect=2).host["failure"]["output"]
+    assert host.sh(f"ls -d {SITE}/app* 2>/dev/null || :") == ""
