@@ -40,7 +40,7 @@ function Invoke-Conda([string]$Environment, [string[]]$Arguments) {
     if ([IO.File]::Exists($running)) {
         # conda trusts a package that an interruption left half unpacked. The archives are checked, and stay.
         foreach ($unpacked in Get-Entries (Get-PackageCache $prefix) '*-*-*' | Where-Object { [IO.Directory]::Exists($_) }) {
-            if ([IO.File]::GetLastWriteTimeUtc($unpacked) -ge [IO.File]::GetLastWriteTimeUtc($running)) { Remove-Entry $unpacked }
+            if ([IO.File]::GetLastWriteTimeUtc($unpacked) -ge [IO.File]::GetLastWriteTimeUtc($running)) { Remove-LinkedFolder $unpacked }
         }
     }
     Write-Mark $running
@@ -62,7 +62,7 @@ function conda_reinstall([string]$Environment) {
     foreach ($build in $args) {
         $unpacked = "$(Get-PackageCache (Get-Prefix $Environment))\$($build.Replace('=', '-'))"
         $files = @(Get-Entries $unpacked) + @(Get-Entries "$unpacked\Library\bin") -match '\.(dll|exe)$'
-        if ($files | Where-Object { -not (Test-Filled $_) }) { Remove-Entry $unpacked }
+        if ($files | Where-Object { -not (Test-Filled $_) }) { Remove-LinkedFolder $unpacked }
     }
     Invoke-Conda $Environment (@('install', '--force-reinstall', '--no-deps') + $args)
 }
@@ -80,7 +80,7 @@ function Set-Channels([string]$Prefix, [string]$Environment, [string]$List) {
 # An environment's files are hard links into the cache, so that of a damaged build is damaged too.
 function conda_install_listed([string]$Environment, [string]$List) {
     Enter-EnvironmentWork $Environment
-    foreach ($build in $args) { Remove-Entry "$(Get-PackageCache (Get-Prefix $Environment))\$build" }
+    foreach ($build in $args) { Remove-LinkedFolder "$(Get-PackageCache (Get-Prefix $Environment))\$build" }
     Invoke-Conda $Environment 'install', '--offline', '--force-reinstall', '--file', $List
     Set-Channels (Get-Prefix $Environment) $Environment $List
 }

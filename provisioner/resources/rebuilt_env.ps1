@@ -40,7 +40,7 @@ function restore_environment([string]$Environment, [string]$Run) {
     if (-not (Test-Exists (Get-Aside $Environment))) { return }
     if (Test-Exists $Environment) {
         Assert-Unused $Environment
-        if (Test-Exists "$Environment\.provision\made-by-$Run") { Remove-Entry $Environment } else { Save-Backup $Environment $Environment }
+        if (Test-Exists "$Environment\.provision\made-by-$Run") { Remove-LinkedFolder $Environment } else { Save-Backup $Environment $Environment }
     }
     Move-Entry (Get-Aside $Environment) $Environment
     Remove-Entry "$Environment\.provision\snapshot"

@@ -13,6 +13,12 @@ function Set-Access([string]$Folder, [string]$Rules) {
     Set-Acl -LiteralPath $Folder -AclObject $access
 }
 
+function Test-InHome([string]$Folder) {
+    $profiles = 'SOFTWARE\Microsoft\Windows NT\CurrentVersion\ProfileList'
+    $homes = @($env:USERPROFILE) + @(Get-MachineSubkeys $profiles | ForEach-Object { Get-MachineValue "$profiles\$_" 'ProfileImagePath' })
+    [bool]($homes | Where-Object { $_ -and $Folder.StartsWith("$_\", 'OrdinalIgnoreCase') })
+}
+
 # A new folder on a drive's root, or in ProgramData, would let any user plant a file that an administrator then runs.
 function New-SharedFolder([string]$Folder) {
     if ([IO.Directory]::Exists($Folder)) { return }
@@ -20,7 +26,7 @@ function New-SharedFolder([string]$Folder) {
     if (-not $parent) { throw "The host has no drive $Folder" }
     New-SharedFolder $parent
     New-Folder $Folder
-    if ((Test-Administrator) -and -not $Folder.StartsWith("$env:USERPROFILE\", 'OrdinalIgnoreCase')) {
+    if ((Test-Administrator) -and -not (Test-InHome $Folder)) {
         Set-Access $Folder "$ForAdministrators(A;OICI;0x1200a9;;;BU)"
     }
 }
@@ -68,6 +74,15 @@ function Wait-Lock([string]$Path) {
     }
 }
 
+# Windows deletes no hard link to a library that any process has loaded, and conda links the same ones into every
+# environment. It does let their folder be renamed, so what will not go now waits in a bin beside it.
+function Remove-LinkedFolder([string]$Folder) {
+    $bin = "$(Get-Parent $Folder)\.provision-bin"
+    Remove-Leftover $bin
+    Remove-Leftover $Folder
+    if (Test-Exists $Folder) { Move-Entry $Folder "$bin\$([IO.Path]::GetRandomFileName())" }
+}
+
 # Takes the lock of the prefix, and sets $Work.Scratch to a private folder that is removed at the end.
 function Enter-Work([string]$Prefix) {
     if ($Prefix.StartsWith("$env:ProgramData\provision", 'OrdinalIgnoreCase')) { $null = Get-StateFolder }
@@ -79,7 +94,7 @@ function Enter-Work([string]$Prefix) {
         throw "This account cannot write to $Prefix. Log in as an administrator, or choose another prefix."
     }
     $Exchange.Scratch = $Work.Scratch = "$Prefix\.provision\tmp"
-    Remove-Entry $Work.Scratch
+    Remove-LinkedFolder $Work.Scratch
     New-Folder $Work.Scratch
     Update-Variables
     $env:PYTHONNOUSERSITE = $env:PYTHONUNBUFFERED = '1'

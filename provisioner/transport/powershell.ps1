@@ -70,9 +70,17 @@ function Invoke-Call($Call) {
     Send-Frame $pending.ToArray() $Exchange.Status
 }
 
+# Under WinRM's code page, UTF-8, the .NET Framework starts each child's input with a byte order mark.
+# Setting the encoding drops what the console has buffered, so this waits until the request has been read.
+function Disable-InputMark {
+    if (-not [Console]::InputEncoding.GetPreamble().Length) { return }
+    try { [Console]::InputEncoding = [Text.UTF8Encoding]::new($false) } catch [IO.IOException] { }
+}
+
 function Complete-Request {
     # Input that was cut short runs nothing.
     if ($null -eq $Exchange.Hash) { return }
+    Disable-InputMark
     try {
         foreach ($variable in $Exchange.Request.variables) {
             Set-Variable -Name $variable.name -Value (ConvertFrom-Wire $variable.value)

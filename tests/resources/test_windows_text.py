@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from provisioner.errors import HostError
 from provisioner.resources.activation_forms import Settings, settings_in, virtual_files, windows_files
+from provisioner.resources.site.windows.packages import as_command_line
 from provisioner.resources.windows.path_value import check_length, edited
 from provisioner.resources.windows.vscode_settings import interpreter_in, with_interpreter
 
@@ -44,3 +45,18 @@ def test_only_the_interpreter_changes_in_vs_code_s_settings(settings, path, has_
 def test_an_activation_script_is_read_back_as_written(value, form):
     files = form("C:\\env", Settings("name", {"A": value}, {"PATH": "C:\\深度 学习\\bin;D:\\b"}))
     assert settings_in(files[0].text) == {"A": value, "PATH": "C:\\深度 学习\\bin;D:\\b"}
+
+
+@pytest.mark.parametrize(
+    ("program", "word", "written"),
+    [
+        ("msiexec.exe", "DIR=C:\\a b\\", 'DIR="C:\\a b\\"'),
+        ("msiexec.exe", 'DIR="C:\\a b"', 'DIR="C:\\a b"'),
+        ("msiexec.exe", 'NAME=a "b"', 'NAME="a ""b"""'),
+        ("msiexec.exe", "EMPTY=", 'EMPTY=""'),
+        ("msiexec.exe", "ALLUSERS=1", "ALLUSERS=1"),
+        ("setup.exe", "DIR=a b", '"DIR=a b"'),
+    ],
+)
+def test_an_installer_s_arguments_are_quoted_as_it_reads_them(program, word, written):
+    assert as_command_line(program, ["/q", word]) == f"/q {written}"

@@ -104,6 +104,19 @@ def test_a_failed_rebuild_puts_the_old_environment_back(project, windows, mirror
     assert windows.path(rf"{ENV}\notes.txt").read_text() == "mine"
 
 
+def test_a_leftover_that_a_job_has_loaded_does_not_block_the_prefix(project, windows):
+    """As with a snapshot, which shares its libraries with every environment."""
+    loaded = rf"{PREFIX}\.provision\tmp\s\python3.dll"
+    windows.write(loaded, windows.path(rf"{ENV}\python3.dll").read_bytes())
+    windows.write(r"C:\job.py", f"import ctypes; ctypes.WinDLL({loaded!r}); print('loaded', flush=True); input()")
+    with windows.start_command(r"C:\python\python.exe C:\job.py") as job:
+        assert job.stdout.readline().strip() == b"loaded"
+        project.declare(**STACK, variables={"ODD": "1"})
+        project.lab("apply")
+        assert windows.files(rf"{PREFIX}\.provision\.provision-bin")
+        job.communicate(b"\n")
+
+
 def test_the_acceptance_tests_pass_here(project, windows):
     project.declare(**STACK)
     settings = {"INVENTORY": str(project.folder / "inventory.ini"), "PLAYBOOK": str(project.folder / "lab.yml")}

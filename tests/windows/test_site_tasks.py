@@ -122,7 +122,10 @@ def test_commands(project, windows):
 
 
 def test_a_package_is_installed_once_and_removed_by_its_uninstaller(project, windows, mirror):
-    installer = program("setup_program", {"files/tool.txt": "tool"}, name="tool", silent=["/S"], folder=r"C:\tool")
+    # The stack's own installers would not be let add this folder, whose name starts another entry.
+    settings = {"name": "tool", "silent": ["/S"], "folder": r"C:\tool", "on_path": r"C:\tool"}
+    windows.put_first_on_path(r"C:\tool\bin")
+    installer = program("setup_program", {"files/tool.txt": "tool"}, **settings)
     (mirror.folder / "setup.exe").write_bytes(installer)
     task = {"path": f"{mirror.url}/setup.exe", "arguments": ["/S"], "creates_path": r"C:\tool\tool.txt"}
     project.tasks(f"- win_package: {json.dumps(task | {'checksum': '0' * 40})}")
@@ -130,6 +133,7 @@ def test_a_package_is_installed_once_and_removed_by_its_uninstaller(project, win
     project.tasks(f"- win_package: {json.dumps(task)}")
     project.lab("apply")
     assert project.lab("apply").findings == {} and len(windows.installers_run) == 1
+    assert r"C:\tool" in windows.search_path()
 
     windows.run(rf'reg add {_UNINSTALL}\Tool /v UninstallString /d "reg.exe delete {_UNINSTALL}\Tool" /f')
     project.tasks("- win_package: {product_id: Tool, state: absent, arguments: /f}")

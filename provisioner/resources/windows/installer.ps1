@@ -32,8 +32,10 @@ function run_installer([string]$Owner, [string]$Program, [string]$Arguments, [in
     Wait-Installers
     if (Test-Administrator) { $null = Backup-Stored 'machine' 'Path' }
     $folder = "$(Get-InstallersFolder)\$([guid]::NewGuid())"
-    New-Folder $folder
+    # The arguments can hold a licence key.
+    New-PrivateFolder $folder
     $task = @{ Owner = $Owner; Program = $Program; Arguments = $Arguments; Seconds = $Seconds; RebootStatuses = @($args) }
+    $task.GuardsVariables = [bool]$guards_variables
     Export-Clixml -InputObject $task -LiteralPath "$folder\task.xml"
     [IO.File]::WriteAllText("$folder\supervisor.ps1", $supervisor)
     # Not -File, which an execution policy can forbid.

@@ -35,6 +35,8 @@ class Installers:
     sources: Sources
     seconds: int
     if_slow: str = "If it is only slow, raise installers.timeout"
+    guards_variables: bool = True
+    """Of their changes to PATH and CUDA_PATH, only new folders are kept."""
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Installers":
@@ -59,7 +61,8 @@ class Installers:
         call = SCRIPT.call("run_installer", owner, program, arguments, str(self.seconds), *map(str, reboot_on))
         # It may first have to wait for one that an earlier run left going.
         timeout = 2 * self.seconds + _SECONDS_TO_TIDY
-        output = host.run(doing, call, variables={"supervisor": standalone_code(_SUPERVISOR)}, timeout=timeout)
+        variables = {"supervisor": standalone_code(_SUPERVISOR), "guards_variables": "yes" * self.guards_variables}
+        output = host.run(doing, call, variables=variables, timeout=timeout)
         status = next(iter(values_of("status", output.text)), None)
         if status is None:
             raise HostError(f"{doing} failed: {' '.join(values_of('error', output.text))}")

@@ -18,6 +18,9 @@ function Complete-Merge([string]$Folder) {
 }
 
 function set_aside([string]$Folder) {
+    if ((Test-Exists $Folder) -and ([IO.File]::GetAttributes($Folder) -band [IO.FileAttributes]::ReparsePoint)) {
+        throw "$Folder is a junction or a link, and replacing it would strand what it leads to. Make its parent the link instead."
+    }
     Wait-Installers
     Complete-Merge $Folder
     New-SharedFolder $Folder

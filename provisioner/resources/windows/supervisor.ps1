@@ -63,11 +63,13 @@ function Watch-Installer([hashtable]$Task) {
 
 function Invoke-Task([string]$Folder) {
     try {
+        $task = Import-Clixml -LiteralPath "$Folder\task.xml"
+        Remove-Leftover "$Folder\task.xml"
         $null = Wait-Lock "$(Get-Parent $Folder)\lock"
         Update-Variables
         $before = Get-GuardedVariables
-        try { $outcome = Watch-Installer (Import-Clixml -LiteralPath "$Folder\task.xml") } finally {
-            if (Test-Administrator) { Restore-GuardedVariables $before }
+        try { $outcome = Watch-Installer $task } finally {
+            if ($task.GuardsVariables -and (Test-Administrator)) { Restore-GuardedVariables $before }
         }
     } catch { $outcome = "error`t$($_.Exception.Message)" }
     [IO.File]::WriteAllText("$Folder\outcome", $outcome)

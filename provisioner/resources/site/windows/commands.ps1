@@ -53,6 +53,6 @@ function run_script([string]$Program, [string]$Options, [string]$Text) {
     New-PrivateFolder $Exchange.Scratch
     $env:PROVISION_SCRIPT = "$($Exchange.Scratch)\script.ps1"
     [IO.File]::WriteAllText($env:PROVISION_SCRIPT, "$Text`nif (-not `$?) { exit 1 }")
-    $loader = 'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch { }; . ([scriptblock]::Create([IO.File]::ReadAllText($env:PROVISION_SCRIPT)))'
+    $loader = 'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); if ([Console]::InputEncoding.GetPreamble()) { [Console]::InputEncoding = [Console]::OutputEncoding } } catch { }; . ([scriptblock]::Create([IO.File]::ReadAllText($env:PROVISION_SCRIPT)))'
     run_line $(if ($Program) { $Program } else { "$PSHOME\powershell.exe" }) "$Options -NonInteractive -Command `"$loader`""
 }

@@ -27,8 +27,11 @@ from provisioner.resources.windows.installer import Installers
 from provisioner.transport.scripts import Probe, Script, fields_of, records
 
 _SCRIPT = Script.beside(__file__, places.SCRIPT)
-_INSTALLERS = Installers(Sources(), INSTALL_SECONDS, "Check that its arguments make it run without asking")
+_INSTALLERS = Installers(
+    Sources(), INSTALL_SECONDS, "Check that its arguments make it run without asking", guards_variables=False
+)
 _NEEDS_A_REBOOT = 3010
+_MSIEXEC = "msiexec.exe"
 _QUIETLY = "/qn /norestart"
 
 
@@ -44,6 +47,24 @@ def _parse_product(text: str) -> _Product | None:
 
 def _parse_created(text: str) -> dict[str, str]:
     return {name: value for name, value, *_ in records(text)}
+
+
+def as_command_line(program: str, given: str | Sequence[object]) -> str:
+    if isinstance(given, str):
+        return given
+    return " ".join(_for_msiexec(word) if program == _MSIEXEC else _quoted(word) for word in map(str, given))
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word])
+
+
+def _for_msiexec(word: str) -> str:
+    """It takes a property with only the value in quotes, and any quote inside that doubled."""
+    if not (named := re.fullmatch(r"([A-Za-z_][\w.]*)=(.*)", word, re.DOTALL)):
+        return _quoted(word)
+    is_ready = re.fullmatch(r'[^\s"]+|"(?:[^"]|"")*"', named[2])
+    return word if is_ready else '{}="{}"'.format(named[1], named[2].replace('"', '""'))
 
 
 class WinPackage(WindowsResource):
@@ -79,8 +100,7 @@ class WinPackage(WindowsResource):
         self._path = self._request.file_name if self._request else path and places.full_path("path", path)
         if ntpath.splitext(self._path or "")[1].lower() in (".msix", ".appx", ".msixbundle", ".appxbundle"):
             raise ValueError("MSIX packages are not supported. Use win_shell with Add-AppxPackage")
-        self._checksum, given = declared_checksum(arguments), arguments["arguments"] or ""
-        self._words = given if isinstance(given, str) else subprocess.list2cmdline(map(str, given))
+        self._checksum = declared_checksum(arguments)
         created = arguments["creates_path"] and places.full_path("creates_path", arguments["creates_path"])
         self._product = Probe(_SCRIPT.call("product_state", self._id or ""), _parse_product)
         self._created = Probe(
@@ -110,7 +130,7 @@ class WinPackage(WindowsResource):
         doing = f"{'installing' if self._installs else 'removing'} {self.name}"
         with self._command(host) as (program, words):
             expected = self._arguments["expected_return_code"]
-            line = f"{words} {self._words}".strip()
+            line = f"{words} {as_command_line(program, self._arguments['arguments'] or '')}".strip()
             self._status = _INSTALLERS.run(host, self.id, doing, program, line, reboot_on=(), success=expected)
         if self._status == _NEEDS_A_REBOOT:
             host.note(f"{self.name} asks for a reboot")
@@ -165,4 +185,4 @@ class WinPackage(WindowsResource):
 
     def _msiexec(self, verb: str, subject: str) -> tuple[str, str]:
         log = ["/L*V", self._arguments["log_path"]] if self._arguments["log_path"] else []
-        return "msiexec.exe", f"{subprocess.list2cmdline([verb, subject, *log])} {_QUIETLY}"
+        return _MSIEXEC, f"{subprocess.list2cmdline([verb, subject, *log])} {_QUIETLY}"
