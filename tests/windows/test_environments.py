@@ -111,7 +111,7 @@ def test_a_leftover_that_a_job_has_loaded_does_not_block_the_prefix(project, win
     windows.write(r"C:\job.py", f"import ctypes; ctypes.WinDLL({loaded!r}); print('loaded', flush=True); input()")
     with windows.start_command(r"C:\python\python.exe C:\job.py") as job:
         assert job.stdout.readline().strip() == b"loaded"
-        project.declare(**STACK, variables={"ODD": "1"})
+        project.declare(**STACK, wheels=build_wheel(project.folder, "app", "1.0").name, roles=["tensorflow"])
         project.lab("apply")
         assert windows.files(rf"{PREFIX}\.provision\.provision-bin")
         job.communicate(b"\n")
