@@ -14,12 +14,13 @@
 
 - id: numpy-too-new
   cause: NumPy is newer than this package was made for
-  fix: Install an older NumPy, such as 'numpy<2', or a release of the package that was made for this one
+  fix: Install an older NumPy, such as 'numpy<2' or, for TensorFlow 2.20 to 2.22, 'numpy<2.6'. Or take a release of the package that was made for this one
   certain:
     - was compiled using NumPy 1.x cannot be run in
     - was removed in the NumPy 2.0 release
     - module numpy has no attribute <object|bool|int|float|typeDict|str|complex>
     - cannot convert a symbolic Tensor ... to a numpy array
+    - builtin_function_or_method object has no attribute _tf_api_names
   likely: [_ARRAY_API not found, numpy.dtype size changed, "RuntimeError: Numpy is not available", failed to initialize NumPy]
   possible: [&numpy_import numpy.core.<multiarray|umath|_multiarray_umath> failed to import]
 
