@@ -48,10 +48,11 @@ class Drain:
         """`earlier_too` also ends a drain that an earlier run or play left."""
         if self._leave.resume and (finding := self._finding) and (earlier_too or self._has_drained):
             self._run("resuming", self._leave.resume)
+            self._account.run("noting the resume", _SCRIPT.call("unmark_drained"))
             if self._has_drained:
-                self._forget()
+                findings = self._session.report.findings
+                findings[:] = [each for each in findings if each is not finding]
             else:
-                self._account.run("noting the resume", _SCRIPT.call("unmark_drained"))
                 finding.repaired = True
         self._has_drained = False
 
@@ -65,11 +66,6 @@ class Drain:
             message, fix = "provision drained the host, and has not resumed it", "apply resumes it once it verifies"
             finding = Finding("rollout", _RESOURCE, "state", "in service", "drained", message, fix)
             self._session.report.findings.append(finding)
-
-    def _forget(self) -> None:
-        self._account.run("noting the resume", _SCRIPT.call("unmark_drained"))
-        findings = self._session.report.findings
-        findings[:] = [each for each in findings if each is not self._finding]
 
     def _run(self, doing: str, command: SiteCommand) -> None:
         if command.is_on_controller:
