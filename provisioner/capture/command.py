@@ -12,6 +12,8 @@ from provisioner.capture import stacks
 from provisioner.capture.results import Captured, Form
 from provisioner.capture.yaml_text import yaml_text
 from provisioner.compat.frameworks.registry import frameworks_in
+from provisioner.components.environment.activation_files import settings_in
+from provisioner.declaration.model import DEFAULT_VARIABLES
 from provisioner.documents.suggest import suggestion
 from provisioner.engine.fleet import run_fleet
 from provisioner.engine.host.context import HostContext
@@ -34,6 +36,7 @@ from provisioner.redaction import is_secret_name, printable, redact
 _IN_A_PREFIX = re.compile(r"(?P<prefix>.+)[\\/]envs[\\/](?P<name>[^\\/]+)")
 # This matches more than masking does. A playbook gets shared, and leaving a script out only costs a warning.
 _SECRET = re.compile(r"(PASS|_PWD|TOKEN(?!IZER)|SECRET)\w*=|--(token|password|api-key)\b", re.IGNORECASE)
+_OWN_VARIABLES = re.compile(r"[\\/]activate\.d[\\/]zz-provision-environment\.(sh|bat)$")
 _ENV = Location("--env")
 
 
@@ -176,12 +179,25 @@ class _Capture:
             stack["activation"] = False
             if system.privileged and not is_inside(path, system.home):
                 stack["conda"] = {"shell_hook": False, **stack.get("conda", {})}
+        if variables := self._declared_variables(additions, place["name"]):
+            stack["variables"] = variables
         if additions.variables:
             self.warnings.append(
                 f"{place['name']}: conda sets {', '.join(additions.variables)} in it. Declare those under 'variables'"
             )
         tasks = list(self._script_tasks(additions))
         return self._empty_play(place["name"]) | {"stack": stack} | ({"tasks": tasks} if tasks else {})
+
+    def _declared_variables(self, additions: ActivationHooks, env: str) -> dict[str, str]:
+        """Return the variables that an earlier playbook had activation set, without secrets."""
+        script = next((text for path, text in additions.scripts.items() if _OWN_VARIABLES.search(path)), "")
+        variables = {}
+        for name, value in settings_in(script).items():
+            if is_secret_name(name) or _SECRET.search(f"{name}={value}") or redact(value) != value:
+                self.warnings.append(f"{env}: {name} is left out of 'variables', because it seems to be a secret")
+            elif DEFAULT_VARIABLES.get(name) != value:
+                variables[name] = value
+        return variables
 
     def _script_tasks(self, additions: ActivationHooks) -> Iterator[Mapping[str, Any]]:
         folders = set()

@@ -35,6 +35,7 @@ from provisioner.documents.text import read_text
 from provisioner.errors import Location, bad_input
 from provisioner.redaction import mask_url_path
 
+DEFAULT_VARIABLES = {"PYTHONNOUSERSITE": "1"}
 _COMPONENT_OF_PACKAGE = KEY_OF_DISTRIBUTION | {"keras": "keras"}
 _KEYWORDS = {"driver": "keep", "keras": "none"}
 
@@ -233,7 +234,7 @@ def _merge_listed_frameworks(declaration: Declaration) -> Declaration:
 
 def _variables(stack: Map) -> dict[str, str]:
     """Return the variables that activation sets: those that follow from options, and then the stack's own."""
-    variables: dict[str, Any] = {"PYTHONNOUSERSITE": "1"}
+    variables: dict[str, Any] = dict(DEFAULT_VARIABLES)
     set_by = {"CUDA_VISIBLE_DEVICES": "visible_devices"}
     for framework in frameworks_in(stack):
         for key, name in framework.variables.items():

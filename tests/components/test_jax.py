@@ -42,11 +42,10 @@ def test_it_verifies_on_the_cpu_and_a_broken_jaxlib_is_named_and_repaired(projec
     assert checks(project.lab("apply")).keys() >= WORK
     project.lab("audit")
 
-    # capture does not declare the variables that provision's own activation sets.
-    project.declare(jax="0.12")
-    project.lab("apply", "--skip-tags", "verify")
     (play,) = yaml.safe_load(project.run("capture", "lab", "-b", "--env", "jax", expect=0).stdout)
     assert play["stack"]["jax"] == "0.12.2"
+    variables = {"XLA_PYTHON_CLIENT_PREALLOCATE": "true", "XLA_PYTHON_CLIENT_MEM_FRACTION": "0.5"}
+    assert play["stack"]["variables"] == variables
 
 
 def test_a_bundle_builds_a_bare_host_with_no_network(project, host):

@@ -200,6 +200,19 @@ def test_a_conda_in_an_unusual_place_is_captured(project, host):
     assert "prefix: /data/tools/conda\n" in project.run("capture", "gpu01", "-b").stdout
 
 
+def test_the_variables_of_an_earlier_playbook_are_captured_without_its_secrets(project, host):
+    plain = {"HF_HOME": "/data/it's here", "OMP_NUM_THREADS": "08", "PYTHONNOUSERSITE": "0"}
+    project.declare(env="work", python="3.8", variables=plain)
+    project.lab("apply", "--skip-tags", "verify")
+    (play,) = yaml.safe_load(project.run("capture", "lab", "-b", expect=0).stdout)
+    assert play["stack"]["variables"] == plain
+
+    project.declare(env="work", python="3.8", variables={"HF_TOKEN": "hush-1", "DB": "https://me:hush-2@db.example/"})
+    project.lab("apply", "--skip-tags", "verify")
+    captured = project.run("capture", "lab", "-b", expect=3)
+    assert "hush" not in captured.stdout + captured.stderr and "HF_TOKEN is left out" in captured.stderr
+
+
 def test_a_capture_leaves_out_secrets_and_what_cannot_be_declared(project, host):
     lines = ["export PGPASSWORD=hush", "export MYSQL_PWD=hush", "HFTOKEN=hush", "login --token hush"]
     for number, line in enumerate([*lines, "export TOKENIZERS_PARALLELISM=false"]):

@@ -134,7 +134,8 @@ def test_a_served_lock_is_applied_and_rolled_back(project, windows, mirror):
 
 
 def test_doctor_a_deep_audit_and_capture(project, windows):
-    project.declare(**STACK, wheels=build_wheel(project.folder, "tiny", "1.0").name, roles=["tensorflow"])
+    wheel = build_wheel(project.folder, "tiny", "1.0")
+    project.declare(**STACK, wheels=wheel.name, variables={"SHARE": "50% & more"}, roles=["tensorflow"])
     project.lab("apply")
     module = windows.path(rf"{ENV}\Lib\site-packages\tiny\__init__.py")
     module.write_bytes(module.read_bytes().swapcase())
@@ -146,6 +147,7 @@ def test_doctor_a_deep_audit_and_capture(project, windows):
     }
     captured = project.run("capture", "gpu01", "--json", expect=0).json["text"]
     assert "prefix: D:/deep learning/conda" in captured and "tiny==1.0" in captured
+    assert 'SHARE: "50% & more"' in captured
 
     windows.plug_in("GeForce GTX 1080 Ti", driver="445.87")
     windows.write(record.format(rf"{ENV}\Lib", "tensorflow", "2.1.0"), "Name: tensorflow\nVersion: 2.1.0\n")

@@ -53,6 +53,8 @@ function python_contents([string]$Environment) {
 
 # Prints the environment's variables and activation scripts. On Windows only provision's own scripts are listed.
 function activation_hooks([string]$Environment) {
-    foreach ($script in Get-Entries "$Environment\etc\conda\activate.d" 'zz-provision-*') { "script`t$script`t" }
+    foreach ($script in Get-Entries "$Environment\etc\conda\activate.d" 'zz-provision-*') {
+        "script`t$script`t$([Convert]::ToBase64String([IO.File]::ReadAllBytes($script)))"
+    }
     if (Test-Exists "$Environment\conda-meta\state") { "variables`t$([IO.File]::ReadAllText("$Environment\conda-meta\state") -replace '[\r\n\t]')" }
 }
