@@ -28,6 +28,7 @@ from provisioner.locking.discovery import find_lock
 from provisioner.locking.results import Bundled, Locked
 from provisioner.planning import ad_hoc
 from provisioner.planning.assignments import Assignment, assign_pattern, assign_playbook
+from provisioner.planning.inputs import why_only_for_the_cpu
 from provisioner.playbook.ansible_settings import with_ansible_config
 from provisioner.playbook.options import Options
 from provisioner.playbook.plays import find_playbook
@@ -125,6 +126,9 @@ def validate(playbook: str | Path, options: Options = _DEFAULTS, on_event: Liste
     for assignment in assign_playbook(path, options, find_lock(path, options)):
         report = hosts[assignment.host] = HostReport(assignment.host, started=True, is_unchecked=True)
         describe_stacks(report, assignment.expected)
+        for plan in filter(None, assignment.expected):
+            if reason := why_only_for_the_cpu(plan.declaration):
+                report.warnings.append(f"a host that has a GPU will be refused: {reason}")
         if assignment.expected_refusal:
             report.failure = Failure(assignment.expected_refusal, "resolving the stack")
         elif any(host_play.play.stack is not None for host_play in assignment.host_plays) and not any(

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import lru_cache
 
 from provisioner.compat.frameworks.registry import FRAMEWORKS, asks_for_cpu_build
+from provisioner.compat.issues import Issue
 from provisioner.compat.platform import SUPPORTED
 from provisioner.compat.request import Request
-from provisioner.compat.resolver.search import resolve
+from provisioner.compat.resolver.search import is_possible, resolve
 from provisioner.compat.tables import GpuModel, Tables
 from provisioner.compat.versions import ANY
 from provisioner.components.base import StackInput
@@ -80,8 +81,17 @@ def _declared_request(declaration: Declaration) -> Request:
 
 
 def _request_without_a_host(declaration: Declaration) -> Request:
-    is_for_cpu = asks_for_cpu_build(declaration.versions)
+    is_for_cpu = asks_for_cpu_build(declaration.versions) or why_only_for_the_cpu(declaration)
     return replace(_declared_request(declaration), gpus=tuple(filter(None, [declaration.gpu])), uses_gpu=not is_for_cpu)
+
+
+def why_only_for_the_cpu(declaration: Declaration) -> Issue | None:
+    """Return what keeps every GPU from having a stack whose GPU is optional, if a host without one can have it."""
+    request = _declared_request(declaration)
+    # A declared driver shows that some host is meant to have a GPU.
+    if declaration.written.get("gpu") != "optional" or request.constraint("driver") or is_possible(request):
+        return None
+    return resolve(request).problems[0] if is_possible(replace(request, uses_gpu=False)) else None
 
 
 def _visible_gpus(declaration: Declaration, facts: Facts) -> Sequence[gpu_facts.Gpu]:
