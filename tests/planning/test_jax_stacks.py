@@ -37,6 +37,25 @@ def test_a_release_with_no_plugin_is_for_a_host_without_a_gpu(plan):
     assert plan(facts_of("linux"), jax="0.12.2", gpu="optional").version_texts["jax"] == "0.12.2"
 
 
+def test_validate_warns_of_a_stack_that_only_a_host_without_a_gpu_can_have(project):
+    project.write("inventory.ini", "[lab]\ngpu01\n")
+    project.declare(jax="0.12.2")
+    result = project.validate()
+    assert result.code == 0 and "no CUDA plugin" in result.host["warnings"][0]
+    project.declare(jax="0.12.1")
+    assert project.validate().host["warnings"] == []
+    project.declare(jax="0.12.2", driver="580")
+    assert project.validate().code == 2
+
+
+@pytest.mark.parametrize("frameworks", [["jax"], ["pytorch"], ["tensorflow", "pytorch"]])
+def test_mnist_without_a_file_is_refused_before_anything_is_installed(plan, frameworks):
+    versions = dict.fromkeys(frameworks, "any")
+    with pytest.raises(InputError, match="cannot download MNIST"):
+        plan(**versions, verify={"dataset": "mnist"})
+    assert plan(**versions, verify={"dataset": "mnist", "mnist_file": "/data/mnist.npz"})
+
+
 def test_a_windows_host_with_a_gpu_is_refused(project):
     project.write("inventory.ini", "gpu01 ansible_connection=winrm\n")
     project.write("lab.yml", "- hosts: all\n  stack: {jax: '0.9'}")

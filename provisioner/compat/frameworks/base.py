@@ -103,6 +103,8 @@ class Framework:
 
     verify_variables: ClassVar[Mapping[str, str]] = {}
     """Environment variables for verification, which keep it from taking most of a GPU's memory."""
+    downloads_mnist: ClassVar[bool] = False
+    """True if its verification can train on MNIST without `verify.mnist_file`."""
     first_to_need_visual_cpp: ClassVar[tuple[int, ...]] = (0,)
     """The first release that needs Microsoft's Visual C++ runtime on Windows."""
     log_patterns: ClassVar[Mapping[str, str]]

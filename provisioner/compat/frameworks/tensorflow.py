@@ -55,6 +55,7 @@ class TensorFlow(Framework):
 
     verify_variables = {"TF_FORCE_GPU_ALLOW_GROWTH": "true"}
     first_to_need_visual_cpp = (2, 1)
+    downloads_mnist = True
     log_patterns = {
         "tensorflow": r"tensorflow(?:[-_](?:gpu|intel))?<is><version>",
         "tfversion": r"tf version:? *v?<version>",

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
+from provisioner.compat.frameworks.registry import frameworks_in
 from provisioner.components.base import Component, StackKey, StackPlan
 from provisioner.components.cuda.component import Cuda
 from provisioner.components.cuda.library_paths import LibraryPaths
@@ -13,6 +14,7 @@ from provisioner.components.verify.toolkit import VerifyToolkit, VerifyToolkitSp
 from provisioner.components.verify.verify import VerifyEnvironment, VerifySpec
 from provisioner.declaration.keys import host_path
 from provisioner.declaration.model import Declaration
+from provisioner.errors import bad_input
 from provisioner.hostops.workspace import Environment
 
 _ROLE = "verify"
@@ -50,14 +52,25 @@ class Verify(Component):
 def _spec(stack: StackPlan, environment: Environment) -> VerifySpec:
     declaration, toolkit = stack.declaration, stack.part(Cuda).toolkit
     mnist_file = declaration.option("verify", "mnist_file")
+    dataset: Literal["generated", "mnist"] = declaration.option("verify", "dataset") or "generated"
+    if dataset == "mnist" and not mnist_file:
+        _require_a_download_of_mnist(declaration)
     return VerifySpec(
         environment,
         versions={name: version for name, version in stack.versions.items() if name != "driver"},
         variables=declaration.variables,
         on_gpu=stack.request.uses_gpu,
-        dataset=declaration.option("verify", "dataset") or "generated",
+        dataset=dataset,
         mnist_file=mnist_file and host_path(mnist_file, declaration.os),
         timeout=declaration.option("verify", "timeout") or _DEFAULT_SECONDS,
         toolkit=toolkit.directory if toolkit else None,
         libraries=stack.part(LibraryPaths).directories,
     )
+
+
+def _require_a_download_of_mnist(declaration: Declaration) -> None:
+    if titles := [each.title for each in frameworks_in(declaration.versions) if not each.downloads_mnist]:
+        fix = "Set verify.mnist_file to the path of mnist.npz on the host, or remove verify.dataset"
+        raise bad_input(
+            f"{' and '.join(titles)} cannot download MNIST", fix, declaration.written["verify"].place("dataset")
+        )

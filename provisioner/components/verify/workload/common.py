@@ -1,7 +1,7 @@
 """What the checks of every framework share: the data, the assertions and the stopwatch."""
 
 import time
-from typing import Any, Callable, Dict, Iterable, List, Tuple
+from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def noise(*shape: int) -> Any:
     return np.random.RandomState(0).standard_normal(shape).astype("float32")
 
 
-def training_data(settings: Dict[str, Any], download_mnist: Callable[[], Any]) -> Tuple[Any, Any]:
+def training_data(settings: Dict[str, Any], download_mnist: Optional[Callable[[], Any]] = None) -> Tuple[Any, Any]:
     """Return rows of 784 numbers, and the class of each row."""
     if settings["dataset"] != "mnist":
         labels = np.arange(_SAMPLES) % CLASSES
@@ -63,6 +63,7 @@ def training_data(settings: Dict[str, Any], download_mnist: Callable[[], Any]) -
         with np.load(settings["mnist_file"]) as archive:
             images, labels = archive["x_train"], archive["y_train"]
     else:
+        assert download_mnist, "planning requires a file for a framework that cannot download it"
         images, labels = download_mnist()
     return images[:_SAMPLES].reshape(-1, 784).astype("float32") / 255, labels[:_SAMPLES].astype("int32")
 

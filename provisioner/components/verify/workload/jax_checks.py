@@ -68,7 +68,7 @@ class _Checks:
         return "model.npy"
 
     def training(self) -> str:
-        rows, labels = map(jnp.asarray, common.training_data(self._settings, _mnist))
+        rows, labels = map(jnp.asarray, common.training_data(self._settings))
         weights = [jnp.asarray(0.05 * noise(784, 64)), jnp.asarray(0.1 * noise(64, common.CLASSES))]
         step, losses = jax.jit(jax.value_and_grad(_loss)), []
         for _ in range(40):
@@ -91,10 +91,6 @@ class _Checks:
             return lambda: _read(device, "the product", (held @ held).sum())
 
         return common.speed(self._device, multiplier_on)
-
-
-def _mnist() -> Any:
-    raise AssertionError("JAX cannot download MNIST by itself: set verify.mnist_file")
 
 
 def checks(device: str, settings: Dict[str, Any]) -> List[Tuple[str, Callable[[], Any]]]:

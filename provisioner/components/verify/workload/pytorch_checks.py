@@ -58,7 +58,7 @@ class _Checks:
         return "model.pt"
 
     def training(self) -> str:
-        rows, labels = common.training_data(self._settings, _mnist)
+        rows, labels = common.training_data(self._settings)
         rows, labels = self._put(rows), self._put(labels).long()
         layers = torch.nn.Linear(784, 64), torch.nn.ReLU(), torch.nn.Linear(64, common.CLASSES)
         model = torch.nn.Sequential(*layers).to(_device(self._device))
@@ -81,10 +81,6 @@ class _Checks:
 
     def _put(self, array: Any) -> Any:
         return torch.from_numpy(array).to(_device(self._device))
-
-
-def _mnist() -> Any:
-    raise AssertionError("PyTorch cannot download MNIST by itself: set verify.mnist_file")
 
 
 def checks(device: str, settings: Dict[str, Any]) -> List[Tuple[str, Callable[[], Any]]]:
