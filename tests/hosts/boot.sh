@@ -5,8 +5,9 @@ folder=$1 layers=$2 port=$3 name=$4
 
 # No host outlives this machine, so none need wait for the disk. A volatile overlay leaves a mark against a second mount.
 rm -rf "$folder/work/work"
-mount -t overlay -o "lowerdir=$layers,upperdir=$folder/changes,workdir=$folder/work,redirect_dir=on,volatile" \
-    overlay "$folder/root"
+# Without metacopy, a hard link copies the file's data, and an apply links every file of an environment.
+options=redirect_dir=on,metacopy=on,volatile
+mount -t overlay -o "lowerdir=$layers,upperdir=$folder/changes,workdir=$folder/work,$options" overlay "$folder/root"
 cd "$folder/root"
 mount -t proc proc proc
 # The kernel is shared with the real machine.
