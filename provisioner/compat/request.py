@@ -1,4 +1,4 @@
-"""The question that is put to the resolver."""
+"""The resolver's input: the declared versions, and the host's hardware and installed versions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

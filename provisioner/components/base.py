@@ -58,7 +58,10 @@ class StackInput:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StackPlan:
-    """What one play's stack comes to on one host. While it is being planned, `parts` has the earlier components."""
+    """The plan of one play's stack on one host.
+
+    While it is being planned, `parts` has only the components that have been planned so far.
+    """
 
     declaration: Declaration
     host: HostProfile
@@ -212,7 +215,7 @@ class Component(ABC):
     @classmethod
     @abstractmethod
     def plan(cls, stacks: Sequence[StackPlan]) -> Sequence[Self]:
-        """Return its part for each of one host's stacks. It sees them together, and settles what they share."""
+        """Return this component's part of each of a host's stacks, with what they share decided once for all."""
 
     @abstractmethod
     def steps(self, stack: StackPlan) -> Iterator[AnyStep]: ...
@@ -259,5 +262,5 @@ class Component(ABC):
         return ()
 
     def locked_files(self) -> Iterable[Artifact]:
-        """Return the lock's files that it uses, apart from its `installers`. A bundle holds both."""
+        """Return the lock's files that this component uses, besides its `installers`. A bundle holds both."""
         return ()

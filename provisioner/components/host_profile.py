@@ -10,7 +10,7 @@ from provisioner.facts.paths import is_inside
 
 @dataclass(frozen=True)
 class HostProfile:
-    """The defaults serve for planning without a host."""
+    """The facts of a host that planning uses. The default values stand in when there is no host to ask."""
 
     prefix: str
     is_shared: bool = False

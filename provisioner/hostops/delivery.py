@@ -50,7 +50,7 @@ def deliver_packages(
 
 @contextlib.contextmanager
 def deliver_wheel(host: Host, prefix: Prefix, wheel: Path) -> Iterator[str]:
-    """Upload a wheel from the controller, and yield its path. The path has the wheel's hash, which pip so records."""
+    """Upload a wheel from the controller, and yield its path. The path includes its hash, so that pip records that."""
     directory = f"{_incoming(host, prefix.path)}-{sha256_of(wheel)}"
     with put_files(host, [OutgoingFile(wheel.name, lambda: wheel)], directory) as delivery:
         yield delivery.files[wheel.name].path

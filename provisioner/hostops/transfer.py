@@ -71,7 +71,7 @@ class OutgoingFile:
 
     @property
     def key(self) -> str:
-        """The stem of its name on the host until it is complete, which is also the hash that it must have."""
+        """The file's expected hash, which is also the stem of its name on the host until it is complete."""
         return self.sha256 or "unchecked-" + hashlib.sha256(self.name.encode()).hexdigest()[:16]
 
 

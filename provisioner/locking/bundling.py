@@ -78,7 +78,7 @@ def make_bundle(
 
 
 def _plan(stack: LockedStack, surveyed: SurveyedStack, stand_in: Facts | None = None) -> StackPlan:
-    """Plan a locked stack for the declared GPU, or else for those of the host that stands in for the others."""
+    """Plan a locked stack for the declared GPU, or else for the GPUs of `stand_in`, a host like the targets."""
     bare = under_lock(stack_input(surveyed.declaration, None), stack)
 
     def for_gpus(gpus: tuple[GpuModel, ...]) -> StackPlan:

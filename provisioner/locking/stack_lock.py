@@ -73,7 +73,10 @@ class StackLock:
         return stack
 
     def _locked_platform(self) -> Platform:
-        """Return the platform to record. A Linux host must not take a stack that WSL2 left without its driver."""
+        """Return the platform to record in the lock.
+
+        A stack that was locked with no driver for WSL2 is marked as WSL2's, so that no Linux host takes it.
+        """
         lacks_driver = self._plan.request.uses_gpu and "driver" in self._plan.declaration.written
         return Platform(self._platform.os, self._platform.arch, is_wsl2=self._platform.is_wsl2 and lacks_driver)
 

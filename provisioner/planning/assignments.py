@@ -65,7 +65,7 @@ def assign_playbook(path: Path, options: Options, lock: Lock | None = None) -> l
 def assign_pattern(
     pattern: str, options: Options, tasks: Sequence[Map] = (), beside: Path | None = None
 ) -> list[Assignment]:
-    """Hosts with a play of just those tasks, for a command that takes no playbook."""
+    """Assign a play of these tasks to each host that matches, for a command that takes no playbook."""
     where, extra = Location("PATTERN"), _extra_variables(options)
     entry, listed = Map(where), Seq(where)
     for task in tasks:

@@ -34,7 +34,7 @@ class HostStacks:
         shared: dict[Any, Any],
         lock: Lock | None,
     ) -> None:
-        """`shared` caches declarations, for hosts that have the same stack variables and no templates."""
+        """Prepare one host's stacks. `shared` caches declarations for hosts with the same untemplated variables."""
         self._host_plays, self.lock = host_plays, lock
         self._os = os
         self._directory, self._names = playbook_directory, names

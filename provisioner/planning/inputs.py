@@ -55,7 +55,7 @@ def stack_input(declaration: Declaration, facts: Facts | None) -> StackInput:
 
 
 def _with_the_best_toolkit(request: Request, toolkits: Sequence[Toolkit]) -> Request:
-    """Tell the resolver which toolkit is installed. Of several, choose one that it would keep, cuDNN and all."""
+    """Add the host's toolkit and its cuDNN to the request. Of several, choose one that the resolver would keep."""
     others = {name: version for name, version in request.installed if name not in ("cuda", "cudnn")}
 
     def having(toolkit: Toolkit | None) -> Request:
@@ -86,7 +86,7 @@ def _request_without_a_host(declaration: Declaration) -> Request:
 
 
 def why_only_for_the_cpu(declaration: Declaration) -> Issue | None:
-    """Return what keeps every GPU from having a stack whose GPU is optional, if a host without one can have it."""
+    """Return the reason if a stack with `gpu: optional` works on a host with no GPU, and on none that has one."""
     request = _declared_request(declaration)
     # A declared driver shows that some host is meant to have a GPU.
     if declaration.written.get("gpu") != "optional" or request.constraint("driver") or is_possible(request):
@@ -101,7 +101,7 @@ def _visible_gpus(declaration: Declaration, facts: Facts) -> Sequence[gpu_facts.
 
 
 def _models(gpus: Iterable[gpu_facts.Gpu], tables: Tables) -> tuple[GpuModel, ...]:
-    """Return each model once. The driver's word on a GPU that it lists counts for more than the tables'."""
+    """Return each GPU model once. For a GPU that the driver lists, its name and capability override the tables'."""
     models = []
     for gpu in gpus:
         listed = tables.gpus_by_device_id.get(gpu.device_id or "")

@@ -204,7 +204,10 @@ class Resource(Capabilities, ABC):
 
 
 class Action(Resource):
-    """Work that leaves no state to compare. `apply` performs it; `read` tells the others how it last went."""
+    """Work that leaves no state to compare, such as a verification.
+
+    `apply` performs it. The other commands call `read`, which reports how it went last time.
+    """
 
     is_action = True
 

@@ -1,4 +1,4 @@
-"""What a kind of resource declares about itself, so that the engine never has to check its class."""
+"""The properties that a kind of resource declares, so that the engine never has to check its class."""
 
 from typing import Any, ClassVar, Literal
 

@@ -1,4 +1,4 @@
-"""What a template and its lookups may ask of the variables that they run in."""
+"""The interface through which templates and lookups read variables."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -13,7 +13,7 @@ EnvironmentVariables = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True)
 class Script:
-    """A file of host-side functions. `stem` is its path without the suffix, which the host's shell supplies."""
+    """A file of host-side functions. `stem` is its path without .sh or .ps1, which depends on the host's system."""
 
     stem: Path
     needs: tuple["Script", ...] = ()

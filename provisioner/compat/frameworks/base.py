@@ -1,4 +1,4 @@
-"""What a framework has to say about itself, and the behaviour that frameworks have in common."""
+"""The base class that describes a framework, with the behaviour that frameworks have in common."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,12 +37,12 @@ class Build:
 
     @property
     def name(self) -> str:
-        """Such as "PyTorch 2.1"."""
+        """The framework and its release, such as "PyTorch 2.1"."""
         return f"{self.framework.title} {self.release}"
 
     @property
     def tag(self) -> str:
-        """Such as "cu118"."""
+        """The build tag for its CUDA, such as "cu118"."""
         return "cu" + self.cuda.replace(".", "")
 
     @property
@@ -126,7 +126,7 @@ class Framework:
         return columns.table({**columns.OF_EVERY_FRAMEWORK, **self.columns}, required)
 
     def release_of(self, version: str) -> str:
-        """Return as much of a version as its table tells apart."""
+        """Shorten a version to the release that the table lists, such as 2.3 for 2.3.1."""
         return series(version)
 
     def row_key(self, row: Row) -> tuple[str, ...]:

@@ -18,8 +18,9 @@ _CUBLAS_THAT_NEEDS_NEWER_CUDNN, _CUDNN_FOR_THAT_CUBLAS = (12, 9), ">=9.10.1"
 
 
 class Jax(Framework):
-    """A release has one GPU plugin for each major version of CUDA. The plugin also works with other minor versions,
-    from CUDA 12.1 and from 13.0. No plugin exists for native Windows.
+    """The rules for JAX, which has one GPU plugin for each major version of CUDA.
+
+    A plugin also works with other minor versions, from CUDA 12.1 and from 13.0. None exists for native Windows.
     """
 
     key = "jax"
@@ -59,7 +60,7 @@ class Jax(Framework):
     log_patterns = {"jax": "jax<is><version>"}
 
     def release_of(self, version: str) -> str:
-        """Keep three numbers: the Pythons, the CUDA and the plugins change between patch releases."""
+        """Return the first three numbers, since the Pythons, the CUDA and the plugins change between patches."""
         return ".".join(map(str, (*numbers(version), 0, 0, 0)[:3]))
 
     def row_key(self, row: Row) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The question that a framework answers about its installation with pip, and its answer."""
+"""The input and the result of working out what pip installs for a framework."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

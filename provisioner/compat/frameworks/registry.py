@@ -26,7 +26,7 @@ def frameworks_in(keys: Container[str]) -> list[Framework]:
 
 
 def incidental_frameworks(keys: Container[str], wheels: Mapping[str, str]) -> list[str]:
-    """Return the keys of those installed frameworks that there is no sign of anyone using."""
+    """Return the keys of the installed frameworks that seem to be there only as another package's dependency."""
     frameworks = frameworks_in(keys)
     return [each.key for each in frameworks if len(frameworks) > 1 and each.may_be_a_dependency(wheels)]
 

@@ -1,4 +1,4 @@
-"""Answers a question about a stack: the stack, or why there is none and what would work."""
+"""Resolves a request for `provision resolve`, and adds the nearest working stacks if it is refused."""
 
 from dataclasses import dataclass
 

@@ -84,7 +84,7 @@ def _improving_stacks(request: Request, best: _Best) -> Iterator[Resolution]:
 
 
 def _is_worth_trying(builds: Sequence[Build], request: Request) -> bool:
-    """Return False if some part of a combination cannot work, which is quicker to find out and is remembered."""
+    """Return False if one build, or one pair of builds, cannot work. That check is quick, and is cached."""
     if not all(_can_work(build, request, len(builds) > 1) for build in builds):
         return False
     return len(builds) < 3 or all(_can_work_together(builds[0], other, request) for other in builds[1:])

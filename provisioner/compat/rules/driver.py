@@ -38,7 +38,10 @@ class DriverChoice:
 
 
 def choose_driver(request: Request, toolkits: Sequence[Row], compiled_at_start: Sequence[Build] = ()) -> DriverChoice:
-    """Return the driver that suits all toolkits and GPUs. Some GPU needs the PTX of each of `compiled_at_start`."""
+    """Return the driver that suits all toolkits and GPUs.
+
+    `compiled_at_start` has the builds that some GPU can run only if the driver compiles their PTX.
+    """
     bounds = [bound for gpu in (*request.gpus, *request.other_gpus) for bound in _gpu_bounds(gpu, request)]
     bounds += [bound for toolkit in toolkits for bound in _toolkit_bounds(toolkit, request.platform.driver_os)]
     bounds += [bound for build in compiled_at_start for bound in _compiler_bounds(build, request)]

@@ -83,7 +83,7 @@ class Cuda(Component):
 
 
 def framework_with_own_cuda(declaration: Declaration) -> str | None:
-    """Return the framework whose wheels bring CUDA and cuDNN, unless another framework needs the stack's."""
+    """Return the key of the framework whose wheels bring CUDA and cuDNN, if no other framework needs them."""
     owner = cuda_owner(declaration.written)
     return owner.key if owner and owner.brings_cuda else None
 
@@ -94,7 +94,7 @@ def needs_libraries(stack: StackPlan) -> bool:
 
 
 def toolkit_in(directory: str, facts: Facts) -> Toolkit:
-    """Return what the host has in a directory. It has no version if that is no toolkit."""
+    """Return the toolkit in a directory of the host. If there is none, the result has no version."""
     found = (each for each in facts.toolkits if normalize_path(each.directory) == normalize_path(directory))
     return next(found, Toolkit(directory))
 

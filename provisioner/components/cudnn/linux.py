@@ -44,7 +44,7 @@ def _installed(host: Host) -> list[SystemPackage]:
 
 @dataclass(frozen=True)
 class LinuxCudnnSpec(SystemCudnnSpec):
-    """For packages, `directory` is the system's directory of libraries."""
+    """The cuDNN that a Linux host should have. For packages, `directory` is the system's library directory."""
 
     cuda: str
     from_packages: bool

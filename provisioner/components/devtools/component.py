@@ -20,7 +20,10 @@ _TOOLS = ("build_tools", "git", "vscode")
 
 @dataclass(frozen=True)
 class DevTools(Component):
-    """Without a `devtools` key, a play that lists the role gets all three tools, and any other play gets none."""
+    """The development tools of a Windows host.
+
+    Without a `devtools` key, a play that lists the role gets all three tools, and any other play gets none.
+    """
 
     keys = (StackKey("devtools", _ROLE, "settings", _TOOLS),)
     is_host_wide = True

@@ -61,7 +61,7 @@ class Activation(EnvResource[ActivationSpec]):
             yield Reading(name, declared, present, diff=scripts[0].diff)
 
     def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
-        """Affect no job, since a running job has read its variables already."""
+        """Return nothing, since a running job has read its variables already."""
         return Use()
 
     def _repair(self, host: Host) -> None:

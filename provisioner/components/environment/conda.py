@@ -120,7 +120,7 @@ class Conda(StackResource[CondaSpec]):
         return [package for package in host.observe(self._contents).conda.values() if package.damage]
 
     def _can_reinstall(self, package: Package) -> bool:
-        """Return whether that exact build can be fetched again, so that conda need not be installed afresh."""
+        """Return whether the exact build of a damaged package can be downloaded, which avoids installing conda anew."""
         if self.spec.locked:
             return any(build_of(each) == build_of(package) for each in self.spec.locked[1:])
         return not self.spec.installer and is_from_stack_channels(package, self._prefix.sources)

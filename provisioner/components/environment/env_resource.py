@@ -64,7 +64,7 @@ class EnvironmentReader(StackResource[S]):
         return [self._environment.contents]
 
     def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
-        """Affect the jobs that run from the environment, if it existed when the run began."""
+        """Return the environment's directory, if it existed when the run began, since jobs may run from it."""
         was_there = normalize_path(self._environment.path) in map(normalize_path, host.facts.environments)
         return Use(folders=frozenset([self._environment.path] if was_there else []))
 
@@ -116,6 +116,6 @@ class EnvironmentRepairer(EnvironmentReader[S]):
 
 
 class EnvResource(EnvironmentRepairer[S]):
-    """A resource that adds something to an environment, so that a rebuild which skips it is incomplete."""
+    """A resource that adds something to an environment. A rebuilt environment is incomplete until it has run."""
 
     fills_environment = True

@@ -125,7 +125,7 @@ class FrameworkPlanner:
 
 
 def _under_lock(packages: PackageSet, lock: LockedStack) -> PackageSet:
-    """Drop the constraints, wheels and URLs. The lock has the last word, even if later tables would pin otherwise."""
+    """Remove the constraints, wheels and URLs, so that the lock alone decides, whatever later tables pin."""
     by_name = [line for line in packages.requirements if "://" not in line]
     by_url = (line.partition("@")[0].strip() for line in packages.requirements if "://" in line)
     locked = [line for line in by_url if lock.named("wheels", canonicalize_name(package_of(line)))]

@@ -265,7 +265,7 @@ def _difference(locked: Artifact, found: Package | None, recorded: str | None) -
 
 
 def _requirement(wheel: Artifact, directory: str) -> str:
-    """Return pip's line for a wheel. It goes by name if possible, so that pip records no temporary path."""
+    """Return a wheel as pip's input. It is given by name if possible, so that pip records no temporary path."""
     if wheel.commit or (wheel.is_source and wheel.origin == FROM_THE_PLAYBOOK):
         return join_path(directory, wheel.file).replace("\\", "/") + (
             "" if wheel.commit else f" --hash=sha256:{wheel.sha256}"

@@ -21,7 +21,7 @@ def locked_set(stack: StackPlan) -> LockedSet | None:
 
 
 def _with_its_place(wheel: Artifact, declaration: Declaration) -> Artifact:
-    """Add the path or URL that the playbook gives for a wheel that is from no index. A lock does not record it."""
+    """Add the playbook's path or URL to a locked wheel that is from no index, since a lock does not record it."""
     if wheel.origin != FROM_THE_PLAYBOOK:
         return wheel
     for listed in (each for each in declaration.packages.wanted if each.name == wheel.name):

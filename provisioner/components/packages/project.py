@@ -118,7 +118,7 @@ class Project(EnvResource[ProjectSpec]):
             yield Reading("extensions", "built", lost, message=f"the project's extensions are {lost or 'not built'}")
 
     def _possible_causes(self, reading: Reading) -> tuple[str, ...]:
-        """Return none, since a project's checkout does not depend on the environment."""
+        """Return no causes, since a project's checkout does not depend on the environment."""
         return ()
 
     def _repair(self, host: Host) -> None:

@@ -253,7 +253,7 @@ class PythonPackages(EnvResource[PackagesSpec]):
         return [*map(str, self._constraints), *limits]
 
     def _line(self, host: Host, requirement: Requirement, needs: Mapping[str, Need]) -> str:
-        """Return pip's line for a requirement. One that is met goes by name, or pip would install its file again."""
+        """Return a requirement as pip's input. One that is met is given by name, or pip would reinstall its file."""
         need = needs[canonicalize_name(requirement.name)]
         extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
         if need.is_met:

@@ -22,7 +22,10 @@ _USUAL_SIGNERS = dict.fromkeys(("driver", "cuda"), "NVIDIA Corporation")
 
 
 class InstallerFiles:
-    """In each method, `key` is the stack's key under which `url`, `file` and `sha256` can name another file."""
+    """Chooses the installers and archives of one stack.
+
+    In each method, `key` is the stack's key under which `url`, `file` and `sha256` can name another file.
+    """
 
     def __init__(self, declaration: Declaration, platform: Platform, lock: LockedStack | None = None) -> None:
         self._declaration, self._platform, self._lock = declaration, platform, lock

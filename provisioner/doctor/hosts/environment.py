@@ -59,7 +59,7 @@ class EnvironmentCheck:
 
     @property
     def looked_for(self) -> set[str]:
-        """The faults that would have been found if the environment had them."""
+        """The faults that this check covers, whether or not the environment has them."""
         if self._verdict == "unchecked":
             return set()
         return _LOOKED_FOR - (set() if self._has_gpu and self._needed() else {"cudnn-missing", "cudnn-version"})
@@ -163,7 +163,7 @@ class EnvironmentCheck:
                     yield "cpu-build", reason
 
     def _is_managed_by_pip(self, need: Need) -> bool:
-        """Return whether pip is responsible for a need. conda's packages often differ from their own metadata."""
+        """Return whether a requirement concerns pip's packages. conda's often differ from their own metadata."""
         python = self._python
         if need.installed:
             return need.name in python.from_pip

@@ -132,7 +132,10 @@ def shown(line: str) -> str:
 def diagnose_log(
     blocks: Iterable[str], os: str | None = None, gpus: Sequence[GpuModel] = (), excluded: Collection[str] = ()
 ) -> LogResult:
-    """Diagnose a log. The other arguments are what is known of the machine: it has none of the `excluded` faults."""
+    """Diagnose a log.
+
+    The other arguments are what is known of the machine. `excluded` has the faults that it is known not to have.
+    """
     scan = _Scan()
     scan.read(blocks)
     os, gpus, versions = os or scan.mentions.os, gpus or scan.mentions.gpus, scan.mentions.versions
@@ -179,7 +182,7 @@ def _details(rule: Rule, matches: Sequence[_Match]) -> list[str]:
 def _add_version_conflicts(
     found: dict[str, Diagnosis], versions: Mapping[str, str], os: str | None, gpus: Sequence[GpuModel]
 ) -> None:
-    """Add the conflicts between the versions in a log. A fault that a line suggests too becomes certain."""
+    """Add a diagnosis for each conflict between the log's versions. One that an error line supports is certain."""
     ignored = incidental_frameworks(versions, {})
     if has_bundled_cuda(versions.keys() - set(ignored)):
         # The framework brings its own CUDA, so a toolkit in the log need not be the one that it uses.

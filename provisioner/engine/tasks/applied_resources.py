@@ -36,7 +36,7 @@ class AppliedResource:
         return [reading for reading in found if reading not in waived]
 
     def _with_condition_message(self, reading: Reading) -> Reading:
-        """Explain why work that has no state counts as drift, if the task's condition makes it so."""
+        """Add a message that says why a step with no state, such as a restart, counts as drift: its condition held."""
         if not self.is_conditional or reading.remedy is not Remedy.EACH_TIME or reading.severity:
             return reading
         fix = (

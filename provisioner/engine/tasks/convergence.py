@@ -232,7 +232,7 @@ class Convergence:
         return Attempt(PartialResult(known), applied, is_unaudited=is_unaudited)
 
     def _perform(self, applied: AppliedResource) -> None:
-        """Reboot if that is due and allowed, and then run a step that only does work, such as a verification."""
+        """Run a step that has no state, such as a verification, after any reboot that is due and allowed."""
         self._reboot_if_needed()
         self.session.step = applied.label.title
         if not self.session.report.deferred:

@@ -34,7 +34,7 @@ class HandlerQueue:
         self._pending.load()
 
     def report(self) -> None:
-        """Add a finding for each handler that is still pending, or that this run has caught up on."""
+        """Add a finding for each handler that is still pending, or that an earlier apply left and this one has run."""
         self._pending.report(self._title_of)
 
     def mark_before_change(self, run: TaskRun) -> list[Handler]:

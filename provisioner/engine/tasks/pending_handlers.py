@@ -109,7 +109,7 @@ class PendingHandlers:
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
     def _run(self, call: Call) -> bool:
-        """Change marks, and return whether that worked. HostContext.run would discard every cached probe."""
+        """Add or remove marks, and return whether that worked. Unlike HostContext.run, it keeps the cached probes."""
         become = self._host_context.become
         self._session.forget_probe(become, _MARKS)
         return not run_quietly(self._session.shell(become), call).status

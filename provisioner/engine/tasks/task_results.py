@@ -60,7 +60,7 @@ class TaskResult:
             return True
 
     def hides_state(self, *, is_rescued: bool) -> bool:
-        """Return True if going on after this failure leaves state unchecked, False if the failure is an answer."""
+        """Return True if ignoring this failure leaves state unchecked, and False if the play only tests for it."""
         kind = self.step.task.resource
         if kind.only_prints or not self.failed_attempts:
             return bool(kind.includes_tasks)

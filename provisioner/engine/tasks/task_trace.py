@@ -32,7 +32,7 @@ def needs_tracing(step: Step) -> bool:
 
 
 def loop_as_condition(step: Step, loop_origin: Origin) -> Origin:
-    """Return the origin that a loop contributes to the question of whether its task is drift.
+    """Return what a loop's items depend on, as far as that decides whether its task counts as drift.
 
     A loop over something that the host has, such as its interfaces, does not mean that work is needed. A loop that
     filters a list acts as a condition, and does.
@@ -96,7 +96,7 @@ class TaskTrace:
         return self._is_declared_safe(bound) and self._trace.agrees_with_check_mode
 
     def unchecked(self) -> Unchecked:
-        """Return why the iteration could not be evaluated."""
+        """Return the reason why the iteration could not be evaluated."""
         return depends_on(self._trace.origin.unknown_reason)
 
     def end_iteration(self, attempt: Attempt, bound: BoundTask, title: str) -> None:

@@ -195,8 +195,9 @@ class PackageManager:
 
     @property
     def script(self) -> Script:
-        """The script of the host's package manager. An unknown distribution gets dnf's, for the functions that use
-        none.
+        """The script of the host's package manager.
+
+        An unknown distribution gets dnf's, for the functions that use no package manager.
         """
         return SCRIPTS[self.name or "dnf"]
 

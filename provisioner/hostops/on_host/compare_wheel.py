@@ -1,4 +1,4 @@
-"""Fails unless a downloaded wheel is the one that was installed, since any index can have one of its name and version.
+"""Fails unless a downloaded wheel has the files that were installed. Its name and version do not prove that.
 
 Its arguments are the installed package's dist-info directory, and the directory that has the wheel.
 """

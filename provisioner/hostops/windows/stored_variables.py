@@ -18,7 +18,10 @@ def parse_stored(text: str) -> Stored:
 
 
 def store(host: Host, seen: Stored, values: Stored) -> None:
-    """Back up and write the variables that changed. It fails if one is no longer as `seen`. Empty removes one."""
+    """Back up and write the variables that changed. An empty value removes one.
+
+    It fails if a variable no longer has its value in `seen`.
+    """
     changed = {key: value for key, value in values.items() if value != seen.get(key, "")}
     if changed:
         arguments = [part for key, value in changed.items() for part in (*key, seen.get(key, ""), value)]

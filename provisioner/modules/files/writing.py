@@ -94,7 +94,7 @@ def replace_file(
 
 
 def _is_light(path: str) -> bool:
-    """Return whether a change to the file can share a shell with later calls, because no login reads the file."""
+    """Return whether the shell can be reused after a change to the file, which is so if no login reads it."""
     return not _READ_AT_LOGIN.search(path)
 
 

@@ -11,7 +11,7 @@ from provisioner.documents.schema import Schema
 
 @cache
 def definition(name: str) -> dict[str, Any]:
-    """One that `extends` another has its keys and hints too."""
+    """Return a named schema. One that `extends` another also gets that one's keys and hints."""
     if name == "stack":
         return stack_schema()
     loaded: dict[str, Any] = json.loads(Path(__file__).with_name(f"{name}.json").read_text())

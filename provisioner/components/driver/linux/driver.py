@@ -193,7 +193,7 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         return replace(reading, fix=f"apply installs {package.name} {package.version} from {offers.origin}")
 
     def _permitted(self, host: Host, reading: Reading) -> Reading:
-        """Leave the repair to a person if the stack, the system or the account rules it out. The play goes on."""
+        """Mark a difference as one for a person to fix, if the stack, the system or the account forbids the repair."""
         refusal = PackageManager(host, self.spec.settings).unsupported_reason
         if self.spec.install == "never":
             refusal = "The stack says 'driver: keep': repair it yourself, or take that out"

@@ -1,4 +1,7 @@
-"""Chooses the driver's packages among those available. The DKMS package's name shows whose packaging it is."""
+"""Chooses the driver's deb or rpm packages among those that the repositories offer.
+
+The name of the DKMS package shows whether NVIDIA or the distribution packaged the driver.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
