@@ -14,6 +14,10 @@ cases:
     host: *no_gpu
     stacks: [{tensorflow: "2.15", gpu: optional}]
     versions: [{tensorflow: "2.15", cuda: null, cudnn: null, driver: null}]
+  an open CUDA version is one that has an installer:
+    host: *no_gpu
+    stacks: [{cuda: {source: system}, gpu: optional}]
+    versions: [{cuda: "13.4"}]
   an optional GPU is used where there is one:
     host: *ampere
     stacks: [{tensorflow: "2.15", gpu: optional}]

@@ -18,7 +18,7 @@ _CUBLAS_THAT_NEEDS_NEWER_CUDNN, _CUDNN_FOR_THAT_CUBLAS = (12, 9), ">=9.10.1"
 
 
 class Jax(Framework):
-    """The rules for JAX, which has one GPU plugin for each major version of CUDA.
+    """JAX has one GPU plugin for each major version of CUDA.
 
     A plugin also works with other minor versions, from CUDA 12.1 and from 13.0. None exists for native Windows.
     """

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from provisioner.compat.frameworks.base import Build, Framework
 from provisioner.compat.frameworks.registry import FRAMEWORKS, cuda_owner
+from provisioner.compat.installers import downloads
 from provisioner.compat.issues import Issue, warning
 from provisioner.compat.model import TITLES, named
 from provisioner.compat.request import Request
@@ -106,10 +107,15 @@ def toolkits_for(frameworks: BuildSet, request: Request) -> Choices:
 
 
 def _for_no_framework(toolkits: Sequence[str], request: Request) -> list[str]:
-    """Sort toolkits: first those that the declared cuDNN is built for, and then those that have wheels."""
+    """Sort toolkits: first those that the declared cuDNN is built for, then those that can be installed."""
     cudnn, tables = request.constraint("cudnn") or ANY, request.tables
     served = {VersionSpec.parse(row["cuda"]) for row in tables.rows("cudnn") if cudnn.allows(series(row["version"]))}
-    return sorted(toolkits, key=lambda name: (not any(s.allows(name) for s in served), name not in tables.cuda_wheels))
+    with_installer = {series(row["version"]) for row in downloads(tables, "cuda", request.platform)}
+
+    def rank(name: str) -> tuple[bool, ...]:
+        return not any(each.allows(name) for each in served), name not in tables.cuda_wheels, name not in with_installer
+
+    return sorted(toolkits, key=rank)
 
 
 @lru_cache(maxsize=1024)
