@@ -26,7 +26,7 @@ class StackResource(Resource, Generic[Spec]):
     def __init__(self, spec: Spec) -> None:
         self.spec = spec
 
-    def classify(self, reading: Reading) -> Reading:
+    def classify_difference(self, reading: Reading) -> Reading:
         category = self._category_of(reading)
         is_lost = (reading.found is None and reading.declared is not None) or reading.declared == INTACT
         is_broken = is_lost and (self.is_needed_to_run or category in ("cuda", "cudnn"))

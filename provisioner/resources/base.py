@@ -157,7 +157,7 @@ class Resource(Capabilities, ABC):
     """Whether the host fails if a later task undoes this one. If not, that gives a warning."""
     repairs_fields_separately: ClassVar[bool] = False
     """Whether `repair` changes only the fields that it is given. If not, one waived field keeps it from being run."""
-    labels = Labels()
+    lookup_labels = Labels()
     """What titles, ids and logs show in place of the values in its arguments that came from a lookup."""
 
     @property
@@ -176,7 +176,7 @@ class Resource(Capabilities, ABC):
     def read(self, host: Host) -> Iterable[Reading]:
         """Return the wanted and found values, changing nothing. A missing prerequisite reads as absent."""
 
-    def classify(self, reading: Reading) -> Reading:
+    def classify_difference(self, reading: Reading) -> Reading:
         """Return a difference with its severity, component and causes filled in."""
         return reading
 

@@ -37,7 +37,7 @@ class HostContexts:
             delegate = options.delegate
             self._known[key] = self._on_delegate(options, delegate[1]) if delegate else self._on_this_host(options)
         host_context, session = self._known[key], self._play_context.session
-        host_context.labels = bound.resource.labels
+        host_context.labels = bound.resource.lookup_labels
         if not options.delegate:
             yield host_context
             return

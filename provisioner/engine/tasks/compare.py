@@ -52,14 +52,16 @@ class FindingLabel:
     def of(self, resource: Resource) -> str:
         """Return the resource's id as the report shows it, without secrets."""
         kind, colon, name = resource.id.partition(":")
-        name = f"{resource.kind}:{MASK}" if self.is_hidden else redact(kind + colon + resource.labels.apply(name))
+        name = (
+            f"{resource.kind}:{MASK}" if self.is_hidden else redact(kind + colon + resource.lookup_labels.apply(name))
+        )
         return f"{name} on {self.delegate}" if self.delegate else name
 
 
 def finding(label: FindingLabel, resource: Resource, reading: Reading) -> Finding:
     """Return the finding for a reading that differs, without secrets."""
     fix = redact(reading.fix or _DEFAULT_FIXES.get(reading.remedy, ""))
-    reading = resource.classify(reading)
+    reading = resource.classify_difference(reading)
     about: dict[str, Any] = {
         "task": label.title,
         "severity": reading.severity or ("broken" if reading.is_outage else "differs"),
@@ -75,7 +77,7 @@ def finding(label: FindingLabel, resource: Resource, reading: Reading) -> Findin
     if reading.found and found and SECRETS.occur_in(reading.declared or ""):
         # The value that a secret replaces is probably the previous secret.
         found, message = MASK, f"{redact(reading.field)} differs"
-    field = redact(resource.labels.apply(reading.field))
+    field = redact(resource.lookup_labels.apply(reading.field))
     return Finding(label.role, label.of(resource), field, declared, found, message, fix, diff=diff, **about)
 
 

@@ -49,7 +49,7 @@ class GuardedCommand(SiteResource):
     def name(self) -> str:
         # Masked first, because a secret that is cut short would no longer be recognised.
         line = self._command if isinstance(self._command, str) else " ".join(self._command)
-        text = " ".join(redact(self.labels.apply(line)).split())
+        text = " ".join(redact(self.lookup_labels.apply(line)).split())
         return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
 
     def probes(self) -> Sequence[Probe[object]]:

@@ -160,7 +160,7 @@ class Edit(SiteResource):
     def _may_hold_secret(self, line: str) -> bool:
         """Return whether a line has a known secret, a looked-up value, or a word such as "password"."""
         has_secret_word = any(is_secret_name(word) for word in re.split(r"\W+", line))
-        return has_secret_word or redact(self.labels.apply(line)) != line
+        return has_secret_word or redact(self.lookup_labels.apply(line)) != line
 
 
 def _changed_lines(old: bytes, new: bytes) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:

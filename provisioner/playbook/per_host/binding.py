@@ -100,7 +100,7 @@ def bind(step: Step, scope: Scope, host_play: HostPlay) -> BoundTask:
         if task_options.delegate:
             raise bad_input("a built-in role cannot be delegated", "Give that host a play of its own", task.where)
         planned = _planned_work(step, host_play)[scope[_PLANNED_INDEX]].build()
-        planned.labels = host_play.stack_labels
+        planned.lookup_labels = host_play.stack_labels
         return BoundTask(planned, task_options)
     module, system = task.module, task_options.delegate[1].os if task_options.delegate else host_play.endpoint.os
     if system not in module.systems:
@@ -111,7 +111,7 @@ def bind(step: Step, scope: Scope, host_play: HostPlay) -> BoundTask:
     labels = Labels.of(arguments)
     with errors_at(module, task.where):
         resource = module(module.prepare(arguments, _Controller(scope, task.where)))
-    resource.labels = labels
+    resource.lookup_labels = labels
     return BoundTask(resource, task_options)
 
 
