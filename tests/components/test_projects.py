@@ -1,5 +1,7 @@
 """Projects, with the real git and pip."""
 
+import json
+
 import pytest
 
 from tests.support.repositories import SETUP_WITH_AN_EXTENSION, plain_setup, publish_repository
@@ -38,10 +40,10 @@ def declare(project, mirror):
     ]:
         build_wheel(mirror.folder / name, name, version, requires)
 
-    def write(**settings):
+    def write(*more_projects, **settings):
         tensorflow = {"version": "2.3.0", "distribution": "tensorflow-gpu"}
         stack = {"env": "work", "tensorflow": tensorflow, "keras": "none", "pip": {"index_url": mirror.url}}
-        project.declare(**stack, roles=["tensorflow"], projects=[settings])
+        project.declare(**stack, roles=["tensorflow"], projects=[settings, *more_projects])
 
     return write
 
@@ -99,3 +101,22 @@ def test_a_folder_is_never_replaced_and_cannot_break_the_framework(project, host
     assert "protobuf==3.20.3" in host.sh(f"{ENV}/bin/pip freeze")
     declare(path="/srv/我的 project", git="/srv/other.git")
     assert "is no checkout of" in project.lab("apply", expect=2).host["error"]
+
+
+@pytest.mark.full
+def test_a_change_to_any_project_notifies_the_role_s_handler(project, host, declare):
+    for name in ("first", "second"):
+        host.write(f"/srv/{name}/requirements.txt", "")
+    declare({"path": "/srv/second"}, path="/srv/first")
+    project.lab("apply")
+    (play,) = json.loads((project.folder / "lab.yml").read_text())
+    play["roles"] = [{"role": "tensorflow", "notify": "restart"}]
+    play["handlers"] = [{"name": "restart", "command": "touch /restarted"}]
+    project.write("lab.yml", json.dumps([play]))
+
+    host.write("/srv/second/requirements.txt", "helper\n")
+    assert project.lab("apply").findings["project:work/second", "helper"] is None
+    assert host.path("/restarted").exists()
+
+    host.write("/srv/second/requirements.txt", "absent\n")
+    assert "absent" in str(project.lab("apply", expect=2))

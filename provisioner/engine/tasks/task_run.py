@@ -76,7 +76,8 @@ class TaskRun:
             results.append((yield from self._run_iteration(index, variables)))
             if self._task.register and self._task.loop:
                 self._host_play.host_vars.assign({self._task.register: results[-1]})
-        if self._task.loop and iterations is not None:
+        # A step of a built-in role has no loop, and can still have several items, such as one for each project.
+        if iterations is not None and (self._task.loop or len(results) > 1):
             task_result.value = loop_result(results, iterations)
         else:
             task_result.value = results[0] if results else SKIPPED
