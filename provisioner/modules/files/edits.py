@@ -151,7 +151,8 @@ class Edit(SiteResource):
             return f"lacks the task's {self.subject}" if added else "differs only in whitespace or in repeated lines"
         number, line = removed[0]
         verb = "replaces" if added else "removes"
-        is_public = found.mode & self._write_options.attributes.mode_from(found.mode) & stat.S_IROTH
+        modes = found.mode & self._write_options.attributes.mode_from(found.mode)
+        is_public = found.is_in_public_directory and modes & stat.S_IROTH
         if is_public and line.isprintable() and not any(self._may_hold_secret(text) for _, text in [*removed, *added]):
             shown = line if len(line) <= _MAX_QUOTED_LENGTH else f"{line[:_MAX_QUOTED_LENGTH]}..."
             return f"has '{shown}' at line {number}, which the task {verb}"

@@ -39,6 +39,8 @@ class FileState:
     target: str | None = None
     """The target of the link at `named`, if that is a link."""
     has_directory: bool = True
+    is_in_public_directory: bool = False
+    """True if every user may search the directories above it. It is known only for a file whose content was read."""
     digest: str | None = None
     data: bytes | None = field(default=None, repr=False)
 
@@ -92,6 +94,7 @@ def parse_state(text: str) -> FileState:
         return FileState(path, named, target=target, has_directory=bool(values_of("directory", text)))
     mode, *numbers, atime, mtime, ctime, owner, group = records[0]
     uid, gid, size, inode, device, links = map(int, numbers)
+    parent_modes = [int(each, 16) for each in values_of("parent", text)]
     return FileState(
         path,
         named,
@@ -104,6 +107,7 @@ def parse_state(text: str) -> FileState:
         owner=str(uid) if owner == "UNKNOWN" else owner,
         group=str(gid) if group == "UNKNOWN" else group,
         target=target,
+        is_in_public_directory=bool(parent_modes) and all(each & stat.S_IXOTH for each in parent_modes),
         digest=next(iter(values_of("digest", text)), None),
         data=read_block("data", text),
     )

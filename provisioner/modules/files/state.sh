@@ -119,6 +119,18 @@ cached_line() {
     case $line in *"  $path") line=${line%"  $path"} ;; *) return 1 ;; esac
 }
 
+# Prints the mode of each real directory above the file $1.
+parent_modes() (
+    cd -P -- "${1%/*}/" || return 0
+    above=$PWD
+    set -- /
+    while [ -n "$above" ]; do
+        set -- "$@" "$above"
+        above=${above%/*}
+    done
+    stat --printf 'parent\t%f\n' -- "$@"
+)
+
 # Usage: path_state PATH FOLLOW INNER ALGORITHM UNLESS LIMIT
 path_state() {
     full_path "$1"
@@ -152,6 +164,7 @@ path_state() {
         printf 'begin\tdata\n'
         base64 -w 65536 <"$path"
         printf 'end\tdata\n'
+        parent_modes "$path"
     fi
 }
 
