@@ -26,3 +26,13 @@ def test_a_page_gives_each_file_with_its_hash_and_url(mirror):
     (candidate,) = index_files(Sources(), f"{mirror.url}/whl", "torch")
     assert (candidate.file, candidate.sha256) == ("torch-2.1+cu118.whl", "ab" * 32)
     assert candidate.url == f"{mirror.url}/files/torch-2.1%2Bcu118.whl?a=1&b=2"
+
+
+def test_a_link_within_the_page_does_not_hide_its_files(mirror):
+    (mirror.folder / "app").mkdir()
+    links = """<a href="#top">Top</a> <a href='app-1.0.tar.gz#notes'>a</a> <a href="app-2.0.tar.gz#sha256=ab">b</a>"""
+    (mirror.folder / "app/index.html").write_text(links)
+    assert {(each.file, each.sha256) for each in index_files(Sources(), mirror.url, "app")} >= {
+        ("app-1.0.tar.gz", ""),
+        ("app-2.0.tar.gz", "ab"),
+    }

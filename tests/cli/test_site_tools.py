@@ -56,12 +56,12 @@ def test_the_manual_s_plugin_works(project, host):
     project.tasks("- timezone: {nmae: UTC}")
     assert "nmae" in project.run("validate", "lab.yml", expect=1).stderr
 
+
 def test_a_plugin_may_use_ordinary_names_for_its_own_attributes(project, host):
     project.tasks(install_the_manual_s_plugin(project))
     with (project.folder / "site/site_resources/timezone.py").open("a") as plugin:
         plugin.write("\nTimezone.labels = property(lambda self: ['mine'])\nTimezone.classify = lambda self: 'mine'\n")
     assert project.lab("audit", expect=3).findings.keys() == {("timezone:Asia/Shanghai", "zone")}
-
 
 
 @pytest.mark.parametrize(

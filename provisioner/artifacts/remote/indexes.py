@@ -18,6 +18,7 @@ from provisioner.artifacts.storage import cache
 from provisioner.errors import HostError
 from provisioner.redaction import MASK, redact
 
+_FRAGMENT_WITH_NO_HASH = re.compile(r"""(href=["'][^"'#]*)#[^"'=]*(?=["'])""")
 _TRIES = 3
 
 
@@ -91,8 +92,10 @@ def _page(sources: Sources, name: str, index: str, package: str) -> list[IndexFi
         if page.status_code == 404 or (page.status_code == 403 and name != MAIN_INDEX):
             return []
         page.raise_for_status()
-        content_type = page.headers.get("Content-Type", "").partition(";")[0]
-        files: Any = simple.parse_project_details(page.content.decode(errors="replace"), content_type, package)["files"]
+        content_type = page.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        # mousebender takes every fragment for a hash, and fails on a link within the page.
+        text = _FRAGMENT_WITH_NO_HASH.sub(r"\1", page.content.decode(errors="replace"))
+        files: Any = simple.parse_project_details(text, content_type, package)["files"]
         rows = [(file["url"], file["hashes"].get("sha256"), file.get("size")) for file in files]
     except (
         OSError,
