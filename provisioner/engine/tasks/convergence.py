@@ -136,7 +136,7 @@ class Convergence:
             self._applied_resources.forget(applied)
 
     def ignore_failure(self, attempt: Attempt) -> None:
-        """Go on after a failure that the play handles. A half-changed stack is still rolled back."""
+        """Go on after a failure under `ignore_errors` or `rescue`. A half-changed stack is still rolled back."""
         if attempt.applied and not attempt.applied.resource.must_last:
             self._applied_resources.forget(attempt.applied)
         elif attempt.applied and self.makes_changes:
@@ -218,7 +218,7 @@ class Convergence:
         return Attempt({"changed": False, "failed": False, "skipped": True}, applied, reads_state=True)
 
     def _dry_run(self, applied: AppliedResource, due: list[Reading], *, is_unaudited: bool) -> Attempt:
-        """Return the result of a task that is not repaired now: in plan or audit, or because it has check_mode."""
+        """Return a task's result without repairing its resource: in plan or audit, or if the task has check_mode."""
         resource = applied.resource
         if self.makes_changes:
             for each in applied.open_findings(Remedy.REPAIR):

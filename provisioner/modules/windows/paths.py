@@ -36,7 +36,7 @@ def parse_resolved_path(text: str) -> ResolvedPath:
 
 
 def resolve(path: str) -> Probe[ResolvedPath]:
-    """Return a probe that resolves a path, and tells what is there."""
+    """Return a probe that expands a path's variables, and tells whether a file or a directory is there."""
     return Probe(SCRIPT.call("path_kind", path), parse_resolved_path)
 
 

@@ -29,7 +29,7 @@ class DriverRepairs:
         self._manager = self._source.manager
 
     def install(self, installation: Installation) -> bool:
-        """Install the driver. Return False if a job started meanwhile, so that nothing was installed."""
+        """Install the driver. Return False, with nothing installed, if a GPU job started during the download."""
         previous = self._state.version if self._state.loaded and "unfinished mark" not in self._state.has else None
         install = self._run_runfile if installation.runfile else self._install_packages
         with self._manager.sources_enabled(installation.offers.additions if installation.offers else RepositoryFiles()):
