@@ -58,6 +58,9 @@ def test_validate_uses_each_host_s_os(project):
     project.declare(tensorflow="2")
     linux, windows = project.validate().json["hosts"].values()
     assert (linux["stack"]["tensorflow"], windows["stack"]["tensorflow"]) == ("2.21", "2.10")
-    project.declare(tensorflow="2.11")
+    project.declare(tensorflow="2.11", gpu="required")
     linux, windows = project.validate().json["hosts"].values()
     assert linux["status"] == "ok" and "[windows-gpu]" in windows["error"]
+    project.declare(tensorflow="2.11", gpu="optional")
+    linux, windows = project.validate().json["hosts"].values()
+    assert (linux["warnings"], windows["status"]) == ([], "ok") and "[windows-gpu]" in windows["warnings"][0]
