@@ -55,6 +55,7 @@ bench: .venv/.installed-dev browser
 	$(BIN)/python -m benchmarks.inventory
 	$(BIN)/python -m benchmarks.peers
 	$(BIN)/python -m benchmarks.delivery
+	$(BIN)/python -m benchmarks.environments
 	$(BIN)/python -m benchmarks.logs
 	$(BIN)/python -m benchmarks.masking
 	$(BIN)/python -m benchmarks.reports

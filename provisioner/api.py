@@ -16,6 +16,7 @@ from provisioner.doctor.views import consultation_document
 from provisioner.documents.ansible_config import config_read_once
 from provisioner.documents.nodes import as_tuple
 from provisioner.documents.vault.passwords import vault_passwords
+from provisioner.engine.backups import HostBackups, fleet_backups
 from provisioner.engine.diagnosis import Diagnosis
 from provisioner.engine.fleet import run_fleet
 from provisioner.engine.results import Command, Event, Failure, Finding, HostReport, Report
@@ -50,6 +51,7 @@ __all__ = [
     "Diagnosis",
     "Event",
     "Finding",
+    "HostBackups",
     "HostError",
     "HostReport",
     "InputError",
@@ -61,6 +63,7 @@ __all__ = [
     "Unreachable",
     "apply",
     "audit",
+    "backups",
     "bundle",
     "cached_files",
     "capture",
@@ -234,6 +237,19 @@ def capture(
     from provisioner.capture.command import capture_host
 
     return capture_host(host, with_ansible_config(options), on_event, env, form)
+
+
+@config_read_once()
+def backups(
+    playbook: str | Path,
+    options: Options = _DEFAULTS,
+    on_event: Listener = _ignore,
+    *,
+    prune_older_than: float | None = None,
+) -> list[HostBackups]:
+    """List the backups of environments on the hosts, after deleting those that are at least that many seconds old."""
+    path, options = find_playbook(playbook), with_ansible_config(options)
+    return fleet_backups(assign_playbook(path, options), options, on_event, prune_older_than)
 
 
 def prune_cache(unused_for: float = 30 * 86400, keeping: Sequence[str | Path] = ()) -> list[CachedFile]:

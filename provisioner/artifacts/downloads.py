@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -46,6 +47,7 @@ class Downloads:
         self._results: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
         self._pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS, "download")
+        self._background = ThreadPoolExecutor(PARALLEL_DOWNLOADS // 2, "download-ahead")
         self._servers: list[FileServer] = []
 
     def helper_files(
@@ -79,6 +81,11 @@ class Downloads:
         """Fetch several artifacts in parallel, and return their paths in order."""
         return self.for_each(partial(self.file, sources), artifacts)
 
+    def start(self, sources: Sources, artifacts: Iterable[Artifact]) -> None:
+        """Fetch artifacts in the background, the largest first. An error is raised when the file is asked for."""
+        for artifact in sorted(artifacts, key=lambda each: -(each.size or 0)):
+            self._background.submit(self.file, sources, artifact)
+
     def for_each(self, work: Callable[[T], U], items: Iterable[T]) -> list[U]:
         """Run `work` on each item in the download threads. It must not call this method, which would deadlock."""
         return map_in_pool(self._pool, work, items)
@@ -105,14 +112,17 @@ class Downloads:
             raise HostError(
                 f"no index has {artifact.file}. Name one that does, or run 'provision lock --upgrade {artifact.name}'"
             )
-        return candidate.url
+        return candidate.url if "://" in candidate.url else None
 
     def index_files(self, sources: Sources, package: str) -> Sequence[indexes.IndexFile]:
         """Return the files that the indexes list for a Python package."""
         main = self._once(("index", sources.index_url), lambda: indexes.main_index(self.programs, sources))
-        return self._once(
-            (main, sources.extra_index_urls, package), lambda: indexes.index_files(sources, main, package)
-        )
+        return self._once((main, sources, package), lambda: indexes.index_files(sources, main, package))
+
+    def repository_at(self, sources: Sources, url: str, version: str) -> tuple[Repository, str]:
+        """Fetch a repository, and return it with the commit of a branch or a tag."""
+        repository = Repository(self.programs, sources, url)
+        return repository, self._once(("git", url, version), lambda: repository.commit_of(version))
 
     def serve(self, sources: Sources, file: Path) -> tuple[str, str]:
         """Serve a file over HTTP for the rest of the run. Return its URL, and the secret token in that URL."""
@@ -134,6 +144,7 @@ class Downloads:
         """Cancel whatever is left, and stop the threads and file servers."""
         self.cancel()
         self._pool.shutdown(cancel_futures=True)
+        self._background.shutdown(cancel_futures=True)
         for server in self._servers:
             server.close()
 
@@ -158,6 +169,8 @@ class Downloads:
     def _fetch_through_cache(self, sources: Sources, artifact: Artifact) -> Path:
         if artifact.sha256 and (path := cache.find(artifact.sha256, artifact.file)):
             return path
+        if linked := next((path for path in sources.linked_files if path.name == artifact.file), None):
+            return _verified_local(replace(artifact, path_or_url=str(linked)))
         if not (url := self.url_of(sources, artifact)):
             raise HostError(f"no URL is known for {artifact.file}. Put it in files/ beside the playbook")
         advice = "Check the mirror, proxy and ca_bundle, which the controller uses too"

@@ -15,6 +15,12 @@ class Sources:
     conda_mirror: str | None = None
     index_url: str | None = None
     extra_index_urls: tuple[str, ...] = field(default=())
+    find_links: tuple[str, ...] = ()
+    """Pages of links to packages."""
+    linked_files: tuple[Path, ...] = ()
+    """Packages on the controller that are offered beside the indexes'."""
+    pip_options: tuple[str, ...] = ()
+    """Other options of the stack's requirements files, each as a line of such a file."""
     proxy: str | None = None
     no_proxy: str | None = None
     certificates: str | None = None
@@ -32,9 +38,14 @@ class Sources:
         return bool(self.no_proxy and proxy_bypass_environment(urlsplit(url).hostname, {"no": self.no_proxy}))
 
     @property
+    def requirement_options(self) -> list[str]:
+        """The lines that go before the requirements in every file for pip or uv."""
+        return [*self.pip_options, *(f"--find-links {url}" for url in self.find_links)]
+
+    @property
     def passwords(self) -> list[str]:
         """The passwords in the URLs, both percent-encoded and decoded, for masking."""
-        urls = filter(None, (self.conda_mirror, self.index_url, self.proxy, *self.extra_index_urls))
+        urls = filter(None, (self.conda_mirror, self.index_url, self.proxy, *self.extra_index_urls, *self.find_links))
         written = [password for url in urls if (password := urlsplit(url).password)]
         return [*written, *map(unquote, written)]
 

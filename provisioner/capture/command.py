@@ -145,10 +145,13 @@ class _Capture:
         # Only on Windows can a stack have a virtual environment.
         paths = (path for path, each in self._pythons.items() if self._os == "windows" or each.contents.conda)
         places = {path: found for path in paths if (found := _IN_A_PREFIX.fullmatch(path))}
+        # micromamba's root prefix has no conda, but can be given one.
         prefixes = Counter(
             each["prefix"]
             for path, each in places.items()
-            if each["prefix"] in self._paths or self._pythons[path].contents.virtual_python
+            if each["prefix"] in self._paths
+            or each["prefix"].endswith("mamba")
+            or self._pythons[path].contents.virtual_python
         )
         prefix = next((name for name, _ in prefixes.most_common()), None)
         chosen = {path: each for path, each in places.items() if each["prefix"] == prefix}

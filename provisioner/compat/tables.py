@@ -14,6 +14,7 @@ Row = Mapping[str, str]
 DATA = Path(__file__).with_name("data")
 # A site's row replaces the shipped one that has the same architecture, and the same values in these columns.
 _KEYS = {
+    "built_against": ("version", "package"),
     "keras": ("tensorflow",),
     "cuda": ("version",),
     "cuda_wheels": ("version",),

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from provisioner.artifacts.artifact import Artifact
 from provisioner.artifacts.locks.lock import LockedStack
+from provisioner.artifacts.remote import uv_program
 from provisioner.artifacts.remote.helpers import Helper
 from provisioner.artifacts.remote.vendor_files import VendorFile
 from provisioner.artifacts.sources import Sources
@@ -88,7 +90,15 @@ class StackPlan:
 
     @property
     def environment(self) -> Environment | None:
-        return Environment(Prefix(self.prefix, self.sources), self.env) if self.env else None
+        locked_uv = self.lock.named("installers", uv_program.NAME) if self.lock else None
+        owner = PurePath(self.declaration.written.where.file).name
+        return Environment(Prefix(self.prefix, self.sources, locked_uv), self.env, owner) if self.env else None
+
+    @property
+    def retired(self) -> Environment | None:
+        """The environment that the stack removes."""
+        name = self.declaration.retired_env
+        return Environment(Prefix(self.prefix, self.sources), name) if name else None
 
     @property
     def platform(self) -> Platform:
@@ -137,7 +147,7 @@ class StackPlan:
             return f'"{join_path(str(self.python_directory), "activate.bat")}"'
         if self.is_windows:
             return f'"{join_path(self.prefix, "condabin/conda.bat")}" activate {self.env}'
-        return f"source {self.prefix}/bin/activate {self.env}"
+        return f". {self.prefix}/etc/profile.d/conda.sh && conda activate {self.env}"
 
     @cached_property
     def versions(self) -> Mapping[str, VersionSpec]:
@@ -260,6 +270,10 @@ class Component(ABC):
     def pip_requirements(self) -> Iterable[str]:
         """Return what a lock should solve with pip, beside the frameworks and the listed packages."""
         return ()
+
+    def early_downloads(self) -> tuple[Iterable[str], Iterable[str]]:
+        """Return the requirements and constraints of the wheels to download while a new environment is being made."""
+        return self.pip_requirements(), ()
 
     def locked_files(self) -> Iterable[Artifact]:
         """Return the lock's files that this component uses, besides its `installers`. A bundle holds both."""

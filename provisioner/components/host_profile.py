@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from provisioner.compat.platform import Platform
 from provisioner.compat.tables import GpuModel, Tables
 from provisioner.facts.host import Facts
-from provisioner.facts.paths import is_inside
+from provisioner.facts.paths import is_inside, join_path
+from provisioner.facts.system import System
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class HostProfile:
     """The series and the directory of each toolkit that NVIDIA's installer, or provision, put there."""
     gpus: tuple[GpuModel, ...] = ()
     system_libraries: str = Platform().multiarch_libraries
+    jupyter_data: str = "/usr/local/share/jupyter"
+    modulefiles: str = "/etc/modulefiles"
+    """A directory that Lmod searches. For a prefix that is not shared, that is the one of its module use.own."""
 
     @classmethod
     def of(cls, facts: Facts, tables: Tables, prefix: str, distributions: frozenset[str]) -> "HostProfile":
@@ -43,7 +47,21 @@ class HostProfile:
             tuple((toolkit.series, toolkit.directory) for toolkit in installed),
             gpu_models(facts, tables),
             facts.platform.multiarch_libraries if system.distribution in ("debian", "ubuntu") else "/usr/lib64",
+            _jupyter_data(system, is_shared),
+            _modulefiles(system, is_shared),
         )
+
+
+def _jupyter_data(system: System, is_shared: bool) -> str:
+    if system.os == "windows":
+        return join_path(str(system.program_data if is_shared else system.roaming_data), "jupyter")
+    return HostProfile.jupyter_data if is_shared else join_path(system.data_home, "jupyter")
+
+
+def _modulefiles(system: System, is_shared: bool) -> str:
+    if not is_shared:
+        return join_path(system.home, "privatemodules")
+    return "/etc/lmod/modules" if system.distribution in ("debian", "ubuntu") else HostProfile.modulefiles
 
 
 def gpu_models(facts: Facts, tables: Tables) -> tuple[GpuModel, ...]:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from provisioner.components.access.component import Access
 from provisioner.components.base import Component
 from provisioner.components.cuda.component import Cuda
 from provisioner.components.cuda.library_paths import LibraryPaths
@@ -28,6 +29,7 @@ COMPONENT_TYPES: tuple[type[Component], ...] = (
     LibraryPaths,
     CudaRemoval,
     Packages,
+    Access,
     WindowsRuntime,
     DevTools,
     Verify,

@@ -22,7 +22,6 @@ _OF_A_SYSTEM_TOOLKIT = {
 _OF_ONE_SYSTEM = {
     "windows": {
         "cuda": ("components", "visual_studio_integration"),
-        "python": ("on_path",),
         "devtools": ("build_tools", "git", "vscode"),
     },
     "linux": {
@@ -59,7 +58,13 @@ def installs_packages(stack: Map, key: str) -> bool:
     return option(stack, key, "installer") in ("packages", "network")
 
 
+def is_retired(stack: Map) -> bool:
+    return bool(stack.get("state") == "absent")
+
+
 def has_environment(stack: Map, os: str) -> bool:
+    if is_retired(stack):
+        return False
     has_libraries = any(key in stack and not removes(stack, key) for key in ("cuda", "cudnn"))
     is_named = bool(stack.keys() & _IN_AN_ENVIRONMENT or option(stack, "conda", "packages"))
     return is_named or (has_libraries and not has_system_cuda(stack, os))
@@ -79,6 +84,10 @@ def check_platform(stack: Map, os: str) -> None:
     if stack.get("variables") and not has_environment(stack, os):
         message = "'variables' are set when an environment is activated, and this stack has none"
         raise bad_input(message, "Declare 'python' or a framework, or remove them", stack.place("variables"))
+    for key in ("jupyter", "modulefile"):
+        if stack.get(key) and not has_environment(stack, os) and not is_retired(stack):
+            message = f"'{key}' leads users to an environment, and this stack has none"
+            raise bad_input(message, "Declare 'python' or a framework, or remove it", stack.place(key))
     if "prefix" in stack:
         check_path(stack, "prefix", os)
     for key, name in (("verify", "mnist_file"), ("cuda", "path"), ("cudnn", "path")):
@@ -136,6 +145,8 @@ def unused_key_warnings(stack: Map, os: str) -> Iterator[str]:
         groups.append(({"python": FILE_KEYS}, "without 'source: python.org'"))
     if option(stack, "conda", "installer") in (None, "conda-forge"):
         groups.append(({"conda": ("version", *FILE_KEYS)}, "without conda.installer"))
+    if os == "windows" and stack.get("modulefile"):
+        yield f"{stack.place('modulefile')}: modulefile has no effect on Windows"
     for names, circumstance in groups:
         for key in names:
             for name in names[key]:

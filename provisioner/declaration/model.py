@@ -2,16 +2,17 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from provisioner.artifacts.sources import Sources
 from provisioner.compat.frameworks.pip_recipe import NoRecipe
-from provisioner.compat.frameworks.registry import FRAMEWORKS, KEY_OF_DISTRIBUTION, frameworks_in
+from provisioner.compat.frameworks.registry import FRAMEWORKS, KEY_OF_DISTRIBUTION, asks_for_cpu_build, frameworks_in
 from provisioner.compat.gpu_names import AmbiguousGpu, find_gpu, platform_for
 from provisioner.compat.model import COMPONENTS, declared_version
 from provisioner.compat.platform import Platform, canonical_arch
+from provisioner.compat.request import Request
 from provisioner.compat.tables import GpuModel, Tables
 from provisioner.compat.versions import ANY, VersionSpec
 from provisioner.declaration.conda_packages import conda_packages
@@ -21,15 +22,19 @@ from provisioner.declaration.keys import (
     has_environment,
     has_system_cuda,
     host_path,
+    is_retired,
     option,
     removes,
     unused_key_warnings,
 )
+from provisioner.declaration.listed_frameworks import adopt_frameworks
 from provisioner.declaration.named_files import find_file, items_of, matching_files
+from provisioner.declaration.package_limits import package_limits
 from provisioner.declaration.projects import DeclaredProject, declared_projects
-from provisioner.declaration.requirements import PackageList
+from provisioner.declaration.requirements import PackageList, PackageReader
 from provisioner.declaration.site_tables import load_tables, waived_rules
 from provisioner.declaration.urls import check_url
+from provisioner.documents.dependencies.reader import split_extras
 from provisioner.documents.nodes import Map, as_list
 from provisioner.documents.text import read_text
 from provisioner.errors import Location, bad_input
@@ -38,6 +43,14 @@ from provisioner.redaction import mask_url_path
 DEFAULT_VARIABLES = {"PYTHONNOUSERSITE": "1"}
 _COMPONENT_OF_PACKAGE = KEY_OF_DISTRIBUTION | {"keras": "keras"}
 _KEYWORDS = {"driver": "keep", "keras": "none"}
+
+
+@dataclass
+class EnvironmentFile:
+    """What an environment.yml has that is no key of a stack."""
+
+    pip_lines: list[tuple[str, Location]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +78,8 @@ class Declaration:
     waived: frozenset[str]
     gpu: GpuModel | None
     warnings: tuple[str, ...] = ()
+    limits: Mapping[str, VersionSpec] = field(default_factory=dict)
+    """PyTorch's and CUDA's versions, as the listed packages and indexes narrow them."""
 
     @property
     def os(self) -> str:
@@ -95,6 +110,15 @@ class Declaration:
             raise bad_input(str(error), error.fix, self.place(error.component)) from None
 
     @property
+    def retired_env(self) -> str | None:
+        return default_env(self.written) if is_retired(self.written) else None
+
+    @property
+    def needs_lock(self) -> bool:
+        """False for a stack that only retires an environment."""
+        return not self.retired_env or bool(self.versions)
+
+    @property
     def has_activation(self) -> bool:
         return self.written.get("activation") is not False
 
@@ -111,8 +135,14 @@ class Declaration:
         return bool(self.option("python", "source") == "python.org")
 
 
-def declare(stack: Map, os: str, playbook_directory: Path) -> Declaration:
+def declare(stack: Map, os: str, playbook_directory: Path, file: EnvironmentFile | None = None) -> Declaration:
     check_platform(stack, os)
+    tables = load_tables(
+        [(find_file(name, where, playbook_directory), where) for name, where in items_of(stack, "tables")]
+    )
+    gpu, file = _declared_gpu(stack, tables), file or EnvironmentFile()
+    platform = _declared_platform(stack, os, gpu)
+    packages = adopt_frameworks(stack, _packages(stack, os, playbook_directory, file), platform)
     versions, places = {}, {}
     for component in stack.keys() & set(COMPONENTS):
         settings = stack[component]
@@ -120,15 +150,10 @@ def declare(stack: Map, os: str, playbook_directory: Path) -> Declaration:
         if written != _KEYWORDS.get(component):
             versions[component], places[component] = declared_version(component, written, where), where
     unwanted_cuda, unwanted_cudnn = (versions.pop(key) if removes(stack, key) else None for key in ("cuda", "cudnn"))
-    tables = load_tables(
-        [(find_file(name, where, playbook_directory), where) for name, where in items_of(stack, "tables")]
-    )
-    packages, unmatched = _packages(stack, playbook_directory)
     sources = _sources(stack, packages, playbook_directory)
-    gpu = _declared_gpu(stack, tables)
     declaration = Declaration(
         stack,
-        _declared_platform(stack, os, gpu),
+        platform,
         playbook_directory,
         versions,
         places,
@@ -144,9 +169,16 @@ def declare(stack: Map, os: str, playbook_directory: Path) -> Declaration:
         tables,
         waived_rules(items_of(stack, "waive")),
         gpu,
-        (*unused_key_warnings(stack, os), *unmatched),
+        (*unused_key_warnings(stack, os), *file.warnings, *dict.fromkeys(packages.warnings)),
     )
-    return _merge_listed_frameworks(declaration)
+    return _with_package_limits(_merge_listed_frameworks(declaration))
+
+
+def _with_package_limits(declaration: Declaration) -> Declaration:
+    request = Request(platform=declaration.platform, waived=declaration.waived, tables=declaration.tables)
+    request = replace(request, uses_gpu=not asks_for_cpu_build(declaration.versions)).declaring(declaration.versions)
+    limits = package_limits(request, declaration.packages, declaration.places)
+    return replace(declaration, limits=limits.versions, warnings=(*declaration.warnings, *limits.warnings))
 
 
 def _declared_platform(stack: Map, os: str, gpu: GpuModel | None) -> Platform:
@@ -164,23 +196,30 @@ def _declared_gpu(stack: Map, tables: Tables) -> GpuModel | None:
         raise bad_input(str(ambiguity), ambiguity.fix, hardware.place("model")) from None
 
 
-def _packages(stack: Map, playbook_directory: Path) -> tuple[PackageList, list[str]]:
-    packages, warnings = PackageList(), []
+def _packages(stack: Map, os: str, playbook_directory: Path, file: EnvironmentFile) -> PackageList:
+    reader, warnings = PackageReader(os), []
     for line, where in items_of(stack, "packages"):
-        packages.add(line, where)
-    for name, where in items_of(stack, "requirements"):
-        packages.add_file(find_file(name, where, playbook_directory), where)
+        reader.add(line, where)
+    if stack.get("jupyter"):
+        reader.add("ipykernel", stack.place("jupyter"))
+    if not is_retired(stack):
+        reader.add_lines(file.pip_lines)
+    for written, where in items_of(stack, "requirements"):
+        name, extras = split_extras(written)
+        reader.add_file(find_file(name, where, playbook_directory), where, extras)
     for name, where in items_of(stack, "wheels"):
-        files = (
+        wheels = (
             matching_files(name, where, playbook_directory)
             if "*" in name
             else [find_file(name, where, playbook_directory)]
         )
-        for file in files:
-            packages.add_wheel(file, where)
-        if not files:
+        for wheel in wheels:
+            reader.add_wheel(wheel, where)
+        if not wheels:
             warnings.append(f"{where}: no file matches {name}, so everything comes from the index")
-    return packages, warnings
+    packages = reader.finished()
+    packages.warnings += warnings
+    return packages
 
 
 def _merge_listed_frameworks(declaration: Declaration) -> Declaration:
@@ -278,6 +317,9 @@ def _sources(stack: Map, packages: PackageList, playbook_directory: Path) -> Sou
         conda_mirror=conda.get("mirror"),
         index_url=pip.get("index_url") or packages.index_url,
         extra_index_urls=(*as_list(pip.get("extra_index_urls")), *packages.extra_index_urls),
+        find_links=tuple(packages.find_links),
+        linked_files=tuple(packages.linked_files),
+        pip_options=tuple(packages.options),
         proxy=stack.get("proxy"),
         no_proxy=",".join(as_list(stack.get("no_proxy"))) or None,
         delivery=stack.get("delivery"),
@@ -293,7 +335,9 @@ def _sources(stack: Map, packages: PackageList, playbook_directory: Path) -> Sou
         for url in as_list(settings.get(key)):
             check_url(url, settings.place(key))
     mirrors = [conda.get("mirror"), *map(stack.get("installers", {}).get, ("mirror", "repository"))]
-    for url in filter(None, [*mirrors, *sources.channels, sources.index_url, *sources.extra_index_urls]):
+    for url in filter(
+        None, [*mirrors, *sources.channels, sources.index_url, *sources.extra_index_urls, *sources.find_links]
+    ):
         mask_url_path(str(url))
     for name, where in items_of(stack, "ca_bundle"):
         certificates = read_text(find_file(name, where, playbook_directory), where)

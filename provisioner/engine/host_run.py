@@ -15,7 +15,12 @@ from provisioner.engine.host.lock import HostLocks
 from provisioner.engine.host.session import RunContext, Session
 from provisioner.engine.prefetch import Prefetcher
 from provisioner.engine.results import Command, Failure, HostReport, Outcome
-from provisioner.engine.stack_report import describe_found, describe_stacks, mark_incompatible_versions
+from provisioner.engine.stack_report import (
+    describe_found,
+    describe_stacks,
+    mark_incompatible_versions,
+    note_undeclared_environments,
+)
 from provisioner.engine.tasks import pending_handlers
 from provisioner.engine.tasks.compare import FindingLabel, differences, finding, link_causes
 from provisioner.engine.tasks.convergence import Convergence
@@ -222,6 +227,8 @@ class HostRun:
         describe_stacks(self.report, plans)
         self._planned = [(plan, each) for plan, each in zip(plans, host_contexts, strict=True) if plan]
         describe_found(self.report, [(plan, each.facts) for plan, each in self._planned])
+        if self._command in ("audit", "plan"):
+            note_undeclared_environments(self.report, [(plan, each.facts) for plan, each in self._planned])
         # The facts now include the environments under a prefix that is a template.
         self._give_facts_to_plays(host_contexts)
         for host_play, plan in zip(host_plays, plans, strict=True):

@@ -107,6 +107,8 @@ class EnvironmentReport:
     """The command that activates it, for sh or for cmd.exe."""
     found: dict[str, str] = field(default_factory=dict)
     """The versions that the host has, where `stack` has those that it should."""
+    python: str | None = None
+    """The path of its Python."""
 
 
 @dataclass

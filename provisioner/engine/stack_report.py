@@ -6,6 +6,7 @@ from dataclasses import replace
 from provisioner.components.base import StackPlan
 from provisioner.engine.results import EnvironmentReport, HostReport
 from provisioner.facts.host import Facts
+from provisioner.facts.paths import normalize_path
 from provisioner.planning.installed import incompatible_versions
 
 
@@ -14,7 +15,9 @@ def describe_stacks(report: HostReport, plans: Sequence[StackPlan | None]) -> No
     stacks = [plan for plan in plans if plan]
     report.stack = stacks[0].version_texts if stacks else {}
     by_name = {
-        plan.env: EnvironmentReport(plan.env, plan.prefix, plan.version_texts, plan.resolution.verdict, plan.activate)
+        plan.env: EnvironmentReport(
+            plan.env, plan.prefix, plan.version_texts, plan.resolution.verdict, plan.activate, python=plan.python
+        )
         for plan in stacks
         if plan.env
     }
@@ -43,3 +46,13 @@ def mark_incompatible_versions(report: HostReport, plans: Sequence[StackPlan]) -
             is_here = finding.resource.endswith(f":{environment.name}") or finding.field == "version"
             if is_here and (finding.found or "").partition(" ")[0] in incompatible:
                 finding.severity = "broken"
+
+
+def note_undeclared_environments(report: HostReport, planned: Sequence[tuple[StackPlan, Facts]]) -> None:
+    """Note the environments that provision has built and that no play declares, since nothing audits those."""
+    declared = {normalize_path(each.path) for plan, _ in planned for each in (plan.environment, plan.retired) if each}
+    managed = {path for _, facts in planned for path, found in facts.environments.items() if found.is_managed}
+    for path in sorted(path for path in managed if normalize_path(path) not in declared):
+        report.notes.append(
+            f"provision built {path}, which this playbook does not declare. To retire it, declare 'state: absent'"
+        )

@@ -48,12 +48,26 @@ def deliver_packages(
         yield delivery.directory
 
 
+def download_ahead(host: Host, sources: Sources, artifacts: Sequence[Artifact]) -> None:
+    """Start to fetch the files that a later step will send from the controller."""
+    if not _host_downloads(host, sources):
+        host.downloads.start(sources, artifacts)
+
+
 @contextlib.contextmanager
 def deliver_wheel(host: Host, prefix: Prefix, wheel: Path) -> Iterator[str]:
     """Upload a wheel from the controller, and yield its path. The path includes its hash, so that pip records that."""
     directory = f"{_incoming(host, prefix.path)}-{sha256_of(wheel)}"
     with put_files(host, [OutgoingFile(wheel.name, lambda: wheel)], directory) as delivery:
         yield delivery.files[wheel.name].path
+
+
+@contextlib.contextmanager
+def deliver_linked_files(host: Host, prefix: Prefix) -> Iterator[str]:
+    """Upload the packages of the controller's --find-links directories, and yield the directory that has them."""
+    files = [OutgoingFile(path.name, partial(Path, path)) for path in prefix.sources.linked_files]
+    with put_files(host, files, f"{_incoming(host, prefix.path)}-links") as delivery:
+        yield delivery.directory
 
 
 @contextlib.contextmanager

@@ -1,7 +1,7 @@
-function read_file([string]$Path) {
+function read_file([string]$Path, [int]$Most = 512KB) {
     if (-not [IO.File]::Exists($Path)) { return }
     $reader = New-Object IO.BinaryReader ([IO.File]::Open($Path, 'Open', 'Read', 'ReadWrite'))
-    try { "content`t" + [Convert]::ToBase64String($reader.ReadBytes(512KB)) } finally { $reader.Dispose() }
+    try { "content`t" + [Convert]::ToBase64String($reader.ReadBytes($Most)) } finally { $reader.Dispose() }
 }
 
 # Writes a file atomically: readers see the old one or the new one, never a part.

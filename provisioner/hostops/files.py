@@ -18,9 +18,9 @@ def _parse_text(text: str) -> str | None:
     return None if (data := _parse(text)) is None else data.decode(errors="replace")
 
 
-def bytes_of(path: str) -> Probe[bytes | None]:
-    """Return a probe for a file's bytes, which are None if it is missing."""
-    return Probe(SCRIPT.call("read_file", path), _parse)
+def bytes_of(path: str, most: int = MAX_BYTES) -> Probe[bytes | None]:
+    """Return a probe for the first `most` bytes of a file, which are None if it is missing."""
+    return Probe(SCRIPT.call("read_file", path, str(most)), _parse)
 
 
 def text_of(path: str) -> Probe[str | None]:

@@ -2,7 +2,7 @@
 
 read_file() {
     if [ -f "$1" ]; then
-        content=$(head -c 524288 "$1" | base64 -w 0)
+        content=$(head -c "${2:-524288}" "$1" | base64 -w 0)
         [ -r "$1" ]
         printf 'content\t%s\n' "$content"
     fi

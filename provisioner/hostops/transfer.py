@@ -6,7 +6,7 @@ download. Every file has arrived, and has had its hash checked on the host, befo
 
 import contextlib
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -293,10 +293,23 @@ class _Transfer:
     ) -> str:
         """Run a function of the script, and return all that it printed. A call's result has only the last lines."""
         lines: list[str] = []
+        done = set(self.arrived)
+
+        def collect(line: str) -> None:
+            lines.append(line)
+            if len(self._files) > 1 and (arrived := values_of("have", line)):
+                done.update(arrived)
+                self._show_progress(done)
+
         call = SCRIPT.call(function, self.directory, *arguments)
         variables = {**(variables or {}), "is_private": shell_bool(self._is_private)}
-        self._host.run(doing, call, variables=variables, upload=upload, on_line=lines.append)
+        self._host.run(doing, call, variables=variables, upload=upload, on_line=collect)
         return "\n".join(lines)
+
+    def _show_progress(self, done: Collection[str]) -> None:
+        sizes = {name: file.size or 0 for name, file in self._files.items()}
+        amount = f"{format_size(sum(sizes.get(name, 0) for name in done))} of {format_size(sum(sizes.values()))}"
+        self._host.show_progress(f"{len(done)} of {len(sizes)} files, {amount}")
 
     def _record_arrivals(self, text: str) -> None:
         for name, sha256 in fields_of("have", text):

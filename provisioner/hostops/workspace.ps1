@@ -104,7 +104,7 @@ function Enter-Work([string]$Prefix) {
     Remove-LinkedFolder $Work.Scratch
     New-Folder $Work.Scratch
     Update-Variables
-    $env:PYTHONNOUSERSITE = $env:PYTHONUNBUFFERED = '1'
+    $env:PYTHONNOUSERSITE = $env:PYTHONUNBUFFERED = $env:PROVISION_NO_STARTUP = '1'
     $env:PYTHONIOENCODING = 'utf-8'
     Remove-Item env:PYTHONPATH, env:PYTHONHOME -ErrorAction SilentlyContinue
 }

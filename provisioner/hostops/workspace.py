@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from provisioner.artifacts.artifact import Artifact
 from provisioner.artifacts.sources import Sources, as_netrc, without_credentials
 from provisioner.errors import HostError
 from provisioner.facts.paths import is_windows_path, join_path
@@ -20,6 +21,7 @@ class Prefix:
 
     path: str
     sources: Sources
+    locked_uv: Artifact | None = None
 
     def install(
         self, host: Host, doing: str, call: Call, on_line: Callable[[str], None] | None = None, /, **variables: str
@@ -53,6 +55,8 @@ class Environment:
 
     prefix: Prefix
     name: str
+    owner: str = ""
+    """The name of the file that declares it."""
 
     @property
     def path(self) -> str:

@@ -27,7 +27,7 @@ begin_work() {
     # Not in /tmp, which may be small or mounted noexec.
     scratch=$(mktemp -d "$state/scratch.XXXXXX")
     trap 'rm -rf "$scratch"' EXIT
-    export TMPDIR="$scratch" LC_ALL=C.UTF-8 PYTHONNOUSERSITE=1 PYTHONUNBUFFERED=1
+    export TMPDIR="$scratch" LC_ALL=C.UTF-8 PYTHONNOUSERSITE=1 PYTHONUNBUFFERED=1 PROVISION_NO_STARTUP=1
     unset PYTHONPATH PYTHONHOME LD_LIBRARY_PATH
 }
 
@@ -39,8 +39,8 @@ begin_environment_work() {
     write_mark "$env/.provision/unfinished"
 }
 
-# Copies a working environment, to restore it from if the play fails. conda and pip replace files, and never write into
-# one, so hard links are enough.
+# Copies a working environment, to restore it from if the play fails. The installers replace files, and never write
+# into one, so hard links are enough.
 keep_snapshot() {
     locate_snapshot "$env"
     for sign in "$aside" "$env/.provision/unfinished" "$env/.provision/verification-failed"; do
@@ -76,9 +76,10 @@ drop_snapshot() {
     rm -rf "$passing" || :
 }
 
-# Removes what the caches of the prefix $1 and of pip have gained since the file $2 was written.
+# Removes what the caches of the prefix $1 and of pip have gained since the file $2 was written. uv is sent again.
 shrink_caches() {
     [ -e "$2" ] || return 0
+    rm -rf "$1/.provision/uv"
     find "$1/pkgs/" -mindepth 1 -maxdepth 1 -name '*-*-*' -newer "$2" -exec rm -rf {} + 2>/dev/null || :
     find "$1/pkgs/cache/" "${XDG_CACHE_HOME:-$HOME/.cache}/pip/" -type f -newer "$2" -delete 2>/dev/null || :
 }

@@ -99,7 +99,8 @@ def _keep_copy(lock: Path, copy: Path) -> None:
 
 
 def _stacks_of(lock: Lock, declared: Iterable[SurveyedStack]) -> Iterable[tuple[LockedStack, SurveyedStack]]:
-    return {stack: each for each in declared for stack in required_stacks(lock, each.declaration)}.items()
+    locked = (each for each in declared if each.declaration.needs_lock)
+    return {stack: each for each in locked for stack in required_stacks(lock, each.declaration)}.items()
 
 
 def _collect(bundle: Bundle, run: RunContext, sources: Sources, artifacts: Sequence[Artifact]) -> None:

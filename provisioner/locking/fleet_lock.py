@@ -44,15 +44,16 @@ def lock_fleet(
         for each in (*stack.versions, *(file.name for file in stack.artifacts()))
         for name in names_of(each)
     }
-    if old and (name := min((upgraded or set()) - known - {"driver"}, default=None)):
+    if old and (name := min((upgraded or set()) - known - {"driver", "uv"}, default=None)):
         raise bad_input(f"the lock has no {name}", suggestion(name, known), Location("--upgrade"))
     assignments = assign_playbook(playbook, options)
     with contextlib.closing(RunContext.begin(options, on_event)) as run:
         fleet = _FleetLock(run, old, upgraded)
         hosts = surveys(assignments, run, is_enough=lambda each: each.declaration.gpu is not None)
         # WSL2 hosts go last, because they can share a stack that was solved for Linux, but not always the reverse.
-        for host in sorted(hosts, key=_is_wsl2):
-            fleet.add_host(host)
+        # Before the others come those that have their environments, whose versions a first lock keeps.
+        for host in sorted(hosts, key=lambda host: (_is_wsl2(host), not any(map(_is_built, host)))):
+            fleet.add_host([each for each in host if each.declaration.needs_lock])
     if not fleet.stacks:
         raise bad_input("there is nothing to lock", "Give a play a stack", Location(str(playbook)))
     others = [stack for stack in old if stack not in (*fleet.stacks, *fleet.superseded)]
@@ -72,6 +73,10 @@ def _kind_of(stack: LockedStack) -> tuple[object, ...]:
 
 def _is_wsl2(host: Sequence[SurveyedStack]) -> bool:
     return any(each.facts and each.facts.platform.is_wsl2 for each in host)
+
+
+def _is_built(surveyed: SurveyedStack) -> bool:
+    return bool(surveyed.facts and stack_input(surveyed.declaration, surveyed.facts).request.has("python"))
 
 
 def _still_declared(stacks: list[LockedStack], playbook: Path, options: Options) -> list[LockedStack]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,9 +17,10 @@ from provisioner.artifacts.remote.git import GitUrl, Repository
 from provisioner.artifacts.sources import url_basename, without_credentials
 from provisioner.components.base import StackPlan
 from provisioner.components.packages.component import Packages
+from provisioner.components.packages.hashes import Hashed, applicable
 from provisioner.components.packages.pip_check import Target, applies
 from provisioner.components.packages.project import ProjectSpec
-from provisioner.components.packages.project_requirements import package_at, read_requirements
+from provisioner.components.packages.project_requirements import IN_GIT, package_at, read_from_git, read_requirements
 from provisioner.errors import HostError
 from provisioner.locking.build_tools import build_requirements
 from provisioner.locking.previous_lock import PreviousLock
@@ -59,19 +61,25 @@ class PythonLock:
         self._own: dict[str, Artifact] = {}
         """The packages that come from no index."""
         self._projects: list[Artifact] = []
+        self._hashed: dict[str, Hashed] = {}
         self._source_files: list[Path] = []
 
     def sections(
-        self, from_conda: Mapping[str, str], on_host: Callable[[SolveInput, HostError], dict[str, str] | None]
+        self,
+        from_conda: Mapping[str, str],
+        installed: Mapping[str, str],
+        on_host: Callable[[SolveInput, HostError], dict[str, str] | None],
     ) -> dict[str, list[Artifact]]:
         """Solve the wheels, projects and build tools, and return them by their sections in the lock.
 
-        Where the controller cannot solve, `on_host` returns the versions that a host has installed.
+        The `installed` versions stay if they suit. Where the controller cannot solve, `on_host` returns the versions
+        that a host has installed.
         """
         self._require_stack()
         for project in self._plan.part(Packages).projects:
             self._require_project(project)
-        preferred = {each.name: each.version for each in self._previous.kept("wheels")} | dict(from_conda)
+        locked = {each.name: each.version for each in self._previous.kept("wheels")}
+        preferred = {**installed, **locked, **from_conda}
         try:
             versions = self._solver.versions(self._input, preferred)
         except HostError as refusal:
@@ -84,14 +92,29 @@ class PythonLock:
         wheels = self._solver.files(listed, self._previous.kept("wheels"))
         self._source_files += self._downloads.files(self._sources, [each for each in wheels if each.is_source])
         wheels = sorted([*wheels, *self._own.values()], key=lambda each: each.name)
+        self._check_hashes(wheels)
         return {"projects": self._projects, "wheels": wheels, "build_tools": self._build_tools()}
+
+    def _check_hashes(self, wheels: Sequence[Artifact]) -> None:
+        """Refuse a file whose hash is not among those that its requirement has."""
+        for wheel in (each for each in wheels if each.name in self._hashed):
+            hashed = self._hashed[wheel.name]
+            is_another_build = "+" in wheel.version and "+" not in hashed.requirement
+            if f"sha256:{wheel.sha256}" not in map(str.lower, hashed.hashes) and not is_another_build:
+                fix = "Renew the hashes if you trust this file"
+                raise HostError(
+                    f"the SHA-256 of {wheel.file} is {wheel.sha256}, which its requirement does not have. {fix}"
+                )
 
     def _require_stack(self) -> None:
         solve_input = self._input
         solve_input.requirements += [line for part in self._plan.parts for line in part.pip_requirements()]
         for wanted in self._plan.part(Packages).by_role.values():
             for path in wanted.wheels:
-                self._require_file(str(path), "", None)
+                self._require_file(str(path), wanted.wheel_extras.get(parse_wheel_filename(path.name)[0], ""), None)
+            for unnamed in (each for each in wanted.unnamed if each.applies_to(self._target)):
+                self._require_file(str(unnamed.source), unnamed.extras, None)
+            self._hashed |= applicable(wanted.hashed, self._target)
             if wanted.framework and wanted.framework not in self._own:
                 solve_input.requirements.append(wanted.install or wanted.framework + wanted.version.specifier)
             solve_input.excluded += [name for name in wanted.rivals if name != wanted.framework]
@@ -114,7 +137,9 @@ class PythonLock:
             before = next(
                 (each for each in self._previous.kept("wheels") if each.commit and each.file == f"{stem}.tar.gz"), None
             )
-            is_unchanged = before and (before.url == url if url else self._is_unchanged(f"package {stem}"))
+            is_unchanged = before and (
+                before.url == url if url else self._is_unchanged(f"{'package' if name else 'source'} {stem}")
+            )
             commit = before.commit if before and is_unchanged else self._repository(git.url).commit_of(git.version)
             wheel = Artifact("wheel", stem, f"{stem}.tar.gz", commit=commit, url=url, path_or_url=place)
             file = self._downloads.file(self._sources, wheel)
@@ -152,19 +177,18 @@ class PythonLock:
         )
         self._projects.append(Artifact("project", name, f"{name}.bundle", commit=commit))
         dropped = {*spec.declared, *spec.rivals}
-        file = project.requirements if isinstance(project.requirements, str) else "requirements.txt"
-        listed = project.requirements is not False and read_requirements(
-            lambda path: repository.read(commit, path.removeprefix("/project/")),
-            "/project",
-            file,
-            project.skip,
-            self._target,
-        )
+        listed = read_requirements(partial(read_from_git, repository, commit), IN_GIT, project, self._target, dropped)
         if listed:
+            self._hashed |= applicable(listed.hashed, self._target)
             self._refuse_other_sources(name, listed.options)
             for requirement in (each for each in listed.named if canonicalize_name(each.name) not in dropped):
                 self._require(requirement, is_in_the_playbook=False)
             for url in (each for each in listed.urls if package_at(each) not in dropped):
+                if url.startswith(f"file://{IN_GIT}/"):
+                    fix = "Add that line to the project's 'skip', and list the directory as a project with a 'path'"
+                    raise HostError(
+                        f"the project {name} needs its directory {url_basename(url)}, which a lock cannot hold. {fix}"
+                    )
                 self._require_file(url, "", package_at(url), is_in_the_playbook=False)
             self._input.constraints += [
                 str(each) for each in listed.constraints if canonicalize_name(each.name) not in dropped
@@ -178,7 +202,7 @@ class PythonLock:
         """Refuse an index that only the project names, or its private package could be taken from a public index."""
         known = [
             without_credentials(each).rstrip("/")
-            for each in (self._sources.index_url or "", *self._sources.extra_index_urls)
+            for each in (self._sources.index_url or "", *self._sources.extra_index_urls, *self._sources.find_links)
         ]
         for url in re.findall(r"[a-z]+://\S+", " ".join(options)):
             if without_credentials(url).rstrip("/") not in known:
@@ -194,7 +218,9 @@ class PythonLock:
         return sorted(tools, key=lambda each: each.file)
 
     def _is_unchanged(self, start: str) -> bool:
-        begins = re.compile(re.escape(start.strip()).replace(r"\-", "[-_.]") + r"(?![\w.-])", re.IGNORECASE).match
+        begins = re.compile(
+            re.escape(start.strip()).replace(r"\-", "[-_.]") + r"(\.git)?(?![\w.-])", re.IGNORECASE
+        ).match
         return list(filter(begins, self._previous.declared)) == list(filter(begins, self._terms))
 
     def _repository(self, url: str) -> Repository:

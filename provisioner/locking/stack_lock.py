@@ -1,9 +1,10 @@
 """Solves one stack, for one kind of host."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 from packaging.requirements import Requirement
 
@@ -12,14 +13,16 @@ from provisioner.artifacts.downloads import Downloads
 from provisioner.artifacts.integrity.hashes import sha256_of
 from provisioner.artifacts.locks.lock import LockedStack
 from provisioner.artifacts.locks.lock_file import invalid_field
-from provisioner.artifacts.remote import channels, helpers
+from provisioner.artifacts.remote import channels, helpers, uv_program
 from provisioner.compat.platform import Platform
 from provisioner.compat.versions import first_series, numbers, series
 from provisioner.components.base import StackPlan
 from provisioner.components.environment.component import PythonEnvironment
+from provisioner.components.environment.conda_tool import build_of
 from provisioner.components.packages.pip_check import Target, trace_needs
 from provisioner.engine.host.survey import SurveyedStack, using_session
 from provisioner.errors import HostError, Unreachable
+from provisioner.facts.python.contents import Contents
 from provisioner.locking.machine_lock import MachineLock
 from provisioner.locking.previous_lock import PreviousLock
 from provisioner.locking.python_lock import PythonLock
@@ -28,7 +31,6 @@ from provisioner.planning.lock_terms import terms_of
 
 # That of RHEL 8. A lock that needs no more serves every distribution that is still maintained.
 USUAL_GLIBC = "2.28"
-_FIRST_PYTHON_OF_UV = (3, 8)
 
 
 class StackLock:
@@ -54,6 +56,7 @@ class StackLock:
         driver = machine.driver()
         wanted_helpers = (helper for part in self._plan.parts for helper in part.helpers())
         installers = [*filter(None, [driver.file]), *machine.installers(), *map(self._helper, wanted_helpers)]
+        installers += filter(None, [self._uv()])
         glibc, sections = self._environment() if self._plan.env else (None, {})
         versions = {name: text for name, text in self._plan.version_texts.items() if name != "driver"}
         stack = LockedStack(
@@ -86,6 +89,17 @@ class StackLock:
             self._downloads.programs, self._sources, self._platform.conda_subdir, helper
         )
 
+    def _uv(self) -> Artifact | None:
+        """Return uv's wheel, if the environment's Python can use it and an index has it."""
+        if not self._plan.env or numbers(first_series(self._plan.versions["python"])) < uv_program.FIRST_PYTHON:
+            return None
+        if kept := self._previous.named("installers", uv_program.NAME):
+            return kept
+        # A stack with only conda's packages may have no index that the controller can reach.
+        with contextlib.suppress(HostError):
+            return uv_program.wheel_among(self._downloads.index_files(self._sources, uv_program.NAME), self._platform)
+        return None
+
     def _environment(self) -> tuple[str, dict[str, list[Artifact]]]:
         """Solve the environment, and return the glibc that it needs with the lock's sections.
 
@@ -117,12 +131,23 @@ class StackLock:
         lock = PythonLock(
             self._downloads, self._plan, interpreter, self._previous, terms_of(self._surveyed.declaration), self._warn
         )
-        return sections | lock.sections(from_conda, partial(self._versions_on_host, exact))
+        installed = {name: each.version for name, each in self._installed.wheels.items()}
+        return sections | lock.sections(from_conda, installed, partial(self._versions_on_host, exact))
+
+    @cached_property
+    def _installed(self) -> Contents:
+        """What the host has, for a first lock to keep. With an earlier lock or --upgrade, it is empty."""
+        host_context, environment = self._surveyed.host_context, self._plan.environment
+        if self._previous.stack or self._previous.upgraded is None or not host_context or not environment:
+            return Contents()
+        with using_session(host_context.session):
+            return host_context.observe(environment.contents)
 
     def _conda(self, section: str, glibc: str, wanted: list[str]) -> list[Artifact]:
-        solved = channels.solve(
-            self._downloads.programs, self._sources, self._platform, glibc, wanted, self._previous.kept(section)
-        )
+        kept = {each.name: each.file for each in self._previous.kept(section)}
+        if section == "conda":
+            kept |= {name: build_of(each) for name, each in self._installed.conda.items()}
+        solved = channels.solve(self._downloads.programs, self._sources, self._platform, glibc, wanted, kept)
         # An old channel lists only MD5s.
         return [
             each if each.sha256 else replace(each, sha256=sha256_of(self._downloads.file(self._sources, each)))
@@ -131,7 +156,7 @@ class StackLock:
 
     def _versions_on_host(self, python: str, solve_input: SolveInput, refusal: HostError) -> dict[str, str] | None:
         """Return the versions that the host has installed, for a Python that is too old for uv to solve for."""
-        if numbers(python)[:2] >= _FIRST_PYTHON_OF_UV or not (host_context := self._surveyed.host_context):
+        if numbers(python)[:2] >= uv_program.FIRST_PYTHON or not (host_context := self._surveyed.host_context):
             return None
         assert self._plan.environment
         with using_session(host_context.session):

@@ -89,10 +89,12 @@ class WheelSolver:
     def __init__(self, downloads: Downloads, sources: Sources, interpreter: TargetPython) -> None:
         self._downloads, self._sources, self.interpreter = downloads, sources, interpreter
         self._version_overrides: dict[str, str] = {}
+        self._built = [canonicalize_name(line.split()[1]) for line in sources.pip_options if "--no-binary" in line]
+        """The packages whose wheels are not wanted."""
 
     def versions(self, solve_input: SolveInput, preferred: Mapping[str, str]) -> dict[str, str]:
         """Solve, and return the version of each package from an index. Use a source only where there is no wheel."""
-        from_source = list(solve_input.from_source)
+        from_source = [*solve_input.from_source, *(name for name in self._built if name[0] != ":")]
         files = {
             "constraints": solve_input.constraints,
             "overrides": [
@@ -155,7 +157,9 @@ class WheelSolver:
             for candidate in self._downloads.index_files(self._sources, name)
         )
         suitable: list[tuple[int, IndexFile]] = [
-            (rank, candidate) for rank, candidate in candidates if rank is not None
+            (rank, candidate)
+            for rank, candidate in candidates
+            if rank is not None and not (name in self._built and candidate.file.endswith(".whl"))
         ]
         if not suitable:
             raise HostError(f"no index has a file of {name} {version} for Python {self.interpreter.python}")

@@ -1,32 +1,45 @@
 """Merges a conda environment.yml into the stack that names it."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from packaging.utils import canonicalize_name
 
 from provisioner.compat.model import declared_version
+from provisioner.compat.versions import VersionSpec
 from provisioner.declaration.conda_packages import component_of_conda_package, managed_frameworks, parse_conda_line
 from provisioner.declaration.keys import option
+from provisioner.declaration.listed_frameworks import narrow
+from provisioner.declaration.model import EnvironmentFile
 from provisioner.declaration.named_files import find_file, items_of
+from provisioner.declaration.other_systems import is_of_another_system
+from provisioner.declaration.requirements import PackageReader
+from provisioner.documents.dependencies.lines import logical_lines
 from provisioner.documents.nodes import Map, Seq
-from provisioner.documents.requirement_lines import OPTION
 from provisioner.documents.text import read_text
 from provisioner.documents.yaml_loader import parse_yaml
-from provisioner.errors import Location, bad_input
+from provisioner.errors import InputError, Location, Problem, bad_input
 from provisioner.playbook.schemas import schema
 
 _INSTALLED_ANYWAY = ("pip", "keras-base", "keras-estimator")
+_CHOOSE_CUDA = ("pytorch-cuda", "cuda-version")
+# conda's packages of these would bring a second PyTorch, so their wheels are installed.
+_DEPEND_ON_PYTORCH = (
+    *("torchvision", "torchaudio", "torchtext", "torchdata", "xformers", "flash-attn", "vllm", "torchmetrics"),
+    *("pytorch-lightning", "lightning", "timm", "kornia", "accelerate", "captum", "gpytorch", "botorch", "fastai"),
+    *("pyg", "pytorch_geometric", "sentence-transformers", "peft", "skorch", "monai"),
+)
 # Anaconda's own come under terms that only a person can accept.
 _NOT_TAKEN = ("defaults", "nodefaults")
 
 
-def merge_environment_file(stack: Map, playbook_directory: Path) -> None:
+def merge_environment_file(stack: Map, os: str, playbook_directory: Path) -> EnvironmentFile:
     """Merge the stack's environment.yml into it. The stack's own values win, and the file can narrow its versions."""
     name = option(stack, "conda", "environment_file")
     if not name:
-        return
+        return EnvironmentFile()
     named_at = stack["conda"].place("environment_file")
     path = find_file(name, named_at, playbook_directory)
     document = parse_yaml(read_text(path, named_at), Location(str(path)))
@@ -39,9 +52,36 @@ def merge_environment_file(stack: Map, playbook_directory: Path) -> None:
         variables = _fill(stack, "variables", Map(named_at), named_at)
         _fill(variables, variable, _plain(value), document["variables"].place(variable))
     _fill(stack, "python", Map(named_at), named_at)
+    file, problems, foreign = EnvironmentFile(), list[Problem](), []
     for entry, where in items_of(document, "dependencies"):
-        _take_pip_lines(stack, entry) if isinstance(entry, Map) else _take_conda_line(stack, str(entry), where)
+        try:
+            if isinstance(entry, Map):
+                _take_pip_lines(stack, entry, file)
+            elif is_of_another_system(package := parse_conda_line(str(entry), where).name, os, "conda"):
+                foreign.append(package)
+            else:
+                _take_conda_line(stack, str(entry), where, file)
+        except InputError as error:
+            problems += error.problems
+    if problems:
+        raise InputError(*problems, *_problems_of_pip_lines(file, os))
+    if foreign:
+        file.warnings.append(f"{path}: these packages are for another system, and are left out: {', '.join(foreign)}")
+    if file.pip_lines:
+        # The key says which role has to run.
+        _fill(stack, "packages", Seq(named_at), file.pip_lines[0][1])
     schema("stack", "the stack").check(stack, named_at)
+    return file
+
+
+def _problems_of_pip_lines(file: EnvironmentFile, os: str) -> Sequence[Problem]:
+    reader = PackageReader(os)
+    reader.add_lines(file.pip_lines)
+    try:
+        reader.finished()
+    except InputError as error:
+        return error.problems
+    return ()
 
 
 def _plain(value: Any) -> Any:
@@ -64,42 +104,36 @@ def _append(settings: Map, key: str, line: str, where: Location) -> None:
     settings.put(key, lines, lines.where)
 
 
-def _take_pip_lines(stack: Map, entry: Map) -> None:
+def _take_pip_lines(stack: Map, entry: Map, file: EnvironmentFile) -> None:
     for line, where in items_of(entry, "pip"):
-        match found.groups() if (found := OPTION.fullmatch(line)) else None:
-            case ("-r" | "--requirement", name):
-                _append(stack, "requirements", name.removeprefix("file:"), where)
-            case ("-i" | "--index-url", url):
-                _fill(_fill(stack, "pip", Map(where), where), "index_url", url, where)
-            case ("--extra-index-url", url):
-                _append(_fill(stack, "pip", Map(where), where), "extra_index_urls", url, where)
-            case (flag, _):
-                raise bad_input(
-                    f"the option {flag} is not supported", "Remove it. Only -r, -i and --extra-index-url are", where
-                )
-            case _:
-                package = canonicalize_name(re.split(r"[^\w.-]", line)[0])
-                for framework in managed_frameworks(stack):
-                    if package in framework.all_distributions:
-                        _fill(stack, framework.key, Map(where), where)
-                _append(stack, "packages", str(line), where)
+        package = canonicalize_name(re.split(r"[^\w.-]", line)[0])
+        for framework in managed_frameworks(stack):
+            if package in framework.all_distributions and "://" not in line:
+                _fill(stack, framework.key, Map(where), where)
+        file.pip_lines += [(text, where) for _, text in logical_lines(str(line))]
 
 
-def _take_conda_line(stack: Map, line: str, where: Location) -> None:
+def _take_conda_line(stack: Map, line: str, where: Location, file: EnvironmentFile) -> None:
     parsed = parse_conda_line(line, where)
-    component = component_of_conda_package(parsed.name, stack)
-    if component is None:
-        # A framework comes from its wheels here, so the parts of conda's own build of it are not needed.
-        internals = (framework.conda_internals for framework in managed_frameworks(stack) if framework.conda_internals)
-        if parsed.name not in _INSTALLED_ANYWAY and not any(re.fullmatch(each, parsed.name) for each in internals):
-            _append(stack["conda"], "packages", line, where)
-        return
-    settings = _fill(stack, component, Map(where), where)
-    asked = declared_version(component, parsed.versions, where)
-    declared = declared_version(component, str(settings.get("version", "any")), settings.place("version"))
-    if not asked.overlaps(declared):
-        message = f"{line} would replace {component} {declared} ({settings.place('version')})"
-        raise bad_input(message, "Remove it, or make the two agree", where)
-    settings.put(
-        "version", declared.narrowed(asked).text, settings.place("version") if "version" in settings else where
-    )
+    component = "cuda" if parsed.name in _CHOOSE_CUDA else component_of_conda_package(parsed.name, stack)
+    # A framework comes from its wheels here, so the parts of conda's own build of it are not needed.
+    internals = (framework.conda_internals for framework in managed_frameworks(stack) if framework.conda_internals)
+    if component:
+        narrow(stack, component, declared_version(component, parsed.versions, where), line, where)
+    elif parsed.name in _DEPEND_ON_PYTORCH:
+        name = "torch-geometric" if parsed.name in ("pyg", "pytorch_geometric") else parsed.name
+        file.pip_lines.append((name + _for_pip(parsed.versions, line, where), where))
+        file.pip_lines.append(("torch", where))
+    elif parsed.name == "cpuonly":
+        file.warnings.append(
+            f"{where}: cpuonly is left out. For a build without CUDA, declare such as 'pytorch: 2.5.1+cpu'"
+        )
+    elif parsed.name not in _INSTALLED_ANYWAY and not any(re.fullmatch(each, parsed.name) for each in internals):
+        _append(stack["conda"], "packages", line, where)
+
+
+def _for_pip(versions: str, line: str, where: Location) -> str:
+    try:
+        return VersionSpec.parse(versions).specifier if not versions.startswith("==") else versions
+    except ValueError:
+        raise bad_input(f"'{line}' has no equal in pip's terms", "Write one version, or one range", where) from None

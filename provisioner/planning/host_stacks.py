@@ -17,6 +17,7 @@ from provisioner.planning.host_wide_keys import share_host_wide_keys
 from provisioner.planning.inputs import stack_input
 from provisioner.planning.locked_stacks import locked_input
 from provisioner.planning.planner import plan_host
+from provisioner.planning.retired_stacks import drop_environment_keys, settle_retired
 from provisioner.planning.role_coverage import check_coverage
 from provisioner.planning.stack_layers import merge_stack, overrides_in
 from provisioner.playbook.per_host.host_play import HostPlay, omits_environment_work
@@ -69,7 +70,8 @@ class HostStacks:
         return [next(plans) if declaration else None for declaration in declarations]
 
     def _input(self, host_play: HostPlay, declaration: Declaration, facts: Facts | None) -> StackInput:
-        stack = locked_input(self.lock, declaration, facts) if self.lock else stack_input(declaration, facts)
+        lock = self.lock if declaration.needs_lock else None
+        stack = locked_input(lock, declaration, facts) if lock else stack_input(declaration, facts)
         return replace(stack, is_partial_run=omits_environment_work(host_play.play, host_play.tags))
 
     def _declare(self, facts: Sequence[Facts | None]) -> list[Declaration | None]:
@@ -85,17 +87,20 @@ class HostStacks:
             for host_play, found in zip(self._host_plays, facts, strict=True)
             if host_play.play.stack is not None
         }
-        for stack in stacks.values():
+        files = {}
+        for host_play, stack in stacks.items():
             if not stack:
                 fix = "Add 'stack:' to the play, with at least a version such as 'tensorflow: \"2.18\"'"
                 raise bad_input("neither the play nor the inventory declares a stack", fix, stack.where)
-            merge_environment_file(stack, self._directory)
+            files[host_play] = merge_environment_file(stack, self._os, self._directory)
+            drop_environment_keys(stack, self._os)
         share_host_wide_keys(list(stacks.values()), self._os)
+        settle_retired(list(stacks.values()), self._os)
         declared = [
-            declare(stacks[host_play], self._os, self._directory) if host_play in stacks else None
+            declare(stacks[host_play], self._os, self._directory, files[host_play]) if host_play in stacks else None
             for host_play in self._host_plays
         ]
-        if envs := [each.env for each in declared if each and each.env]:
+        if envs := [name for each in declared if each and (name := each.env or each.retired_env)]:
             self._names.check(self._layers, envs)
         check_coverage(declared, [host_play.play.roles for host_play in self._host_plays])
         return declared

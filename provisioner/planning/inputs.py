@@ -47,6 +47,7 @@ def stack_input(declaration: Declaration, facts: Facts | None) -> StackInput:
         avx=facts.system.avx is not False,
         installed=tuple(sorted(installed.items())),
     )
+    request = _within_limits(request, declaration)
     if declaration.has_system_cuda:
         request = _with_the_best_toolkit(request, facts.toolkits)
     distributions = frozenset(name for key, name in found.packages.items() if key in FRAMEWORKS)
@@ -82,7 +83,14 @@ def _declared_request(declaration: Declaration) -> Request:
 
 def _request_without_a_host(declaration: Declaration) -> Request:
     is_for_cpu = asks_for_cpu_build(declaration.versions) or why_only_for_the_cpu(declaration)
-    return replace(_declared_request(declaration), gpus=tuple(filter(None, [declaration.gpu])), uses_gpu=not is_for_cpu)
+    gpus = tuple(filter(None, [declaration.gpu]))
+    return _within_limits(replace(_declared_request(declaration), gpus=gpus, uses_gpu=not is_for_cpu), declaration)
+
+
+def _within_limits(request: Request, declaration: Declaration) -> Request:
+    """Apply the packages' limits. The one on CUDA would give CUDA to a host that has no use for it."""
+    limits = {name: each for name, each in declaration.limits.items() if request.uses_gpu or name != "cuda"}
+    return request.declaring(limits) if limits else request
 
 
 def why_only_for_the_cpu(declaration: Declaration) -> Issue | None:

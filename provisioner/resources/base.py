@@ -144,6 +144,9 @@ class Host(Protocol):
 
     def note(self, text: str) -> None: ...
 
+    def show_progress(self, text: str) -> None:
+        """Say how far the running call has got."""
+
     def warn(self, text: str) -> None: ...
 
     def record(self, verification: Verification) -> None: ...
@@ -197,6 +200,10 @@ class Resource(Capabilities, ABC):
     def perform(self, host: Host) -> Iterable[Reading]:
         """Do the work of a resource that has `is_action`, and return what had to be left undone."""
         raise NotImplementedError(f"{self.kind} is not an action")
+
+    def recall(self, host: Host) -> bool:
+        """Report an action's last outcome if that still holds, and return True to spare `apply` performing it."""
+        return False
 
     def controller_effect(self) -> Effect:
         """Return the outcome of a resource that has `runs_on_controller`."""

@@ -142,7 +142,7 @@ def test_a_known_fault_is_refused_and_its_fixes_are_accepted(project, broken, ru
         ("--tensorflow 1.15", "numpy<1.20"),
         ("--tensorflow 2.20", "numpy<2.6"),
         ("--tensorflow 2.21", "numpy<2.6"),
-        ("--tensorflow 2.22", "numpy<2.6"),
+        ("--tensorflow 2.22", "numpy>=2,<2.6"),
         ("--pytorch 2.2", "numpy<2"),
     ],
 )

@@ -57,7 +57,9 @@ def test_an_existing_conda_is_adopted_and_its_channels_and_terms_are_left_alone(
     host.write("/opt/provision/.condarc", condarc)
     host.write("/etc/environment", "CI=true\nTF_BUILD=1\nCONDA_PLUGINS_AUTO_ACCEPT_TOS=yes\nchannels=x\nprefix=x\n")
     project.declare(env="second", python="3.8", roles=["conda"])
-    assert list(project.lab("apply").findings) == [("conda_env:second", "python")]
+    assert list(project.lab("apply").findings) == [("conda_env:second", "python"), ("startup:second", "files")]
+    project.declare(env="second", python="3.8", conda={"packages": ["zlib"]}, roles=["conda"])
+    project.lab("apply")
     assert host.path("/opt/provision/.condarc").read_text() == condarc
     seen = {line.partition("=")[0] for line in host.path("/seen").read_text().splitlines()}
     assert "PATH" in seen and not seen & {"CI", "TF_BUILD", "CONDA_PLUGINS_AUTO_ACCEPT_TOS"}
@@ -105,9 +107,12 @@ def test_damage_to_conda_and_to_python_is_repaired(project, start_host, with_pyt
 @pytest.mark.full
 def test_a_package_that_an_interruption_left_half_unpacked_is_unpacked_again(project, start_host, with_python):
     host = start_host(with_python)
+    project.declare(env="work", python="3.8", roles=["conda"])
+    # A first repair puts the package in conda's cache.
+    host.sh(f"rm {ENV}/lib/libz.so*")
+    project.lab("apply")
     host.sh(f"touch /opt/provision/.provision/conda-running; rm {ENV}/lib/libz.so*")
     host.sh("cd /opt/provision/pkgs/libzlib-*/; rm -r lib")
-    project.declare(env="work", python="3.8", roles=["conda"])
     assert list(project.lab("apply").findings) == [("conda_env:work", "libraries")]
 
 
@@ -202,7 +207,8 @@ def fill_channel(channel, cached_packages, micromamba):
 def test_a_mirror_with_a_password_and_its_own_certificate(project, lab, host, with_python, tmp_path):
     donor = lab.start("donor", with_python)
     trust = "CONDA_SSL_VERIFY=/etc/ssl/certs/ca-certificates.crt"
-    donor.sh(f"{trust} conda create --yes --download-only --name unused conda")
+    for packages in ("conda", "python=3.8 pip"):
+        donor.sh(f"{trust} conda create --yes --download-only --name unused {packages}")
     password = "mirror-secret"
     (micromamba,) = Path(project.environment["XDG_CACHE_HOME"]).glob("provision/files/*/micromamba-*.tar.bz2")
     project.environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")

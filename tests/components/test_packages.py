@@ -20,19 +20,6 @@ def host(start_host, with_python):
 
 
 @pytest.fixture
-def publish(mirror):
-    return lambda name, *details, **options: build_wheel(mirror.folder / name, name, *details, **options)
-
-
-@pytest.fixture
-def declare(project, mirror):
-    def write(**stack):
-        project.declare(**{"env": "work", "pip": {"index_url": mirror.url}, "roles": ["tensorflow"], **stack})
-
-    return write
-
-
-@pytest.fixture
 def pip(host, mirror):
     return lambda arguments: host.sh(f"PIP_INDEX_URL={mirror.url} {ENV}/bin/pip {arguments}")
 
@@ -237,7 +224,7 @@ def test_an_install_that_outlives_the_controller_is_waited_for(project, host, de
     with project.start("apply", "lab.yml", "-vv") as again:
         assert any("Waiting for an earlier run" in line for line in again.stdout)
         mirror.downloads_allowed.set()
-        assert "Requirement already satisfied: app" in again.stdout.read()
+        assert "+ app==1.0" not in again.stdout.read()
     assert again.returncode == 0
     project.lab("audit")
 

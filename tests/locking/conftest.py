@@ -1,16 +1,6 @@
-import shutil
-import sys
-from functools import partial
-
 import pytest
 
-from tests.hosts.image import cached, run_quietly
-from tests.support.wheels import build_wheel
-
-
-def _download(name, python, folder):
-    options = ["--no-deps", "--only-binary", ":all:", "--python-version", python, "--dest", folder]
-    run_quietly(sys.executable, "-m", "pip", "download", *options, name)
+from tests.support.wheels import add_build_tools, build_wheel
 
 
 @pytest.fixture
@@ -22,8 +12,7 @@ def index(mirror):
         return build_wheel(mirror.folder / name, name, version, requires, **more)
 
     def with_build_tools(python="3.8"):
-        for name in ("setuptools", "wheel", "packaging"):
-            shutil.copytree(cached(f"{name}-for-{python}", partial(_download, name, python)), mirror.folder / name)
+        add_build_tools(mirror.folder, python)
         return mirror.url
 
     mirror.publish, mirror.with_build_tools = publish, with_build_tools

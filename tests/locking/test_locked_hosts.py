@@ -140,7 +140,9 @@ def test_each_way_of_delivery(project, start_host, with_python, declare, index, 
     assert [wheels(host) for host in hosts] == [{"tiny": "1.0", "helper": "1.0"}] * 2
     downloads = Counter(path for path in index.requests if path.endswith(".whl"))
     assert list(downloads.values()) == [2 if delivery == "host" else 1] * 2
-    assert any(line.startswith("uploading") for line in applied.work) == (delivery == "push")
+    # This index has no uv, so the controller sends its own.
+    uploads = [line for line in applied.work if line.startswith("uploading") and not line.startswith("uploading uv ")]
+    assert bool(uploads) == (delivery == "push")
 
 
 @pytest.mark.parametrize(
@@ -190,7 +192,7 @@ def test_a_cut_transfer_goes_on_from_where_it_was(project, host, declare, index)
     host.path(f"/opt/provision/.provision/incoming/gpu01/{digest}.partial").write_bytes(wheel.read_bytes()[:cut])
     applied = project.lab("apply")
     assert index.offsets[0] == 0 and cut - 65536 <= index.offsets[1] <= cut
-    uploads = [line for line in applied.work if line.startswith("uploading")]
+    uploads = [line for line in applied.work if line.startswith("uploading tiny")]
     assert uploads == [f"uploading {wheel.name}, from 2.7 MB of 3.0 MB"]
     assert wheels(host) == {"tiny": "2.0"}
 

@@ -57,7 +57,7 @@ def test_an_exported_file_gives_the_stack(project, declare, encoding):
         ("dependencies:\n- six\n- python=3.8\n", 3, "would replace python 3.7"),
         ("dependencies:\n- numpy >=>1\n", 2, "not a conda package"),
         ("dependencies:\n- other::numpy\n", 2, "does not have the channel"),
-        ("dependencies:\n- pip:\n  - -e .\n", 3, "-e is not supported"),
+        ("dependencies:\n- pip:\n  - -e .\n", 3, "has no setup.py or pyproject.toml"),
         ("dependencies:\n- pip:\n  - pillow=7\n", 3, "Write '=='"),
         ("name: a b\n", 1, "'env' is not valid"),
         ("dependancies: []\n", 1, "Did you mean 'dependencies'"),

@@ -14,7 +14,9 @@ from provisioner.artifacts.locks.lock import SECTIONS, Lock, LockedStack
 from provisioner.artifacts.remote.vendor_files import VendorFile
 from provisioner.artifacts.sources import Sources
 from provisioner.compat.versions import VersionSpec
+from provisioner.components.access.startup import StartupSpec
 from provisioner.components.environment.activation import ActivationSpec
+from provisioner.components.packages.leftovers import LeftoversSpec
 from provisioner.components.verify.verify import VerifySpec
 from provisioner.declaration.projects import DeclaredProject
 from provisioner.hostops.installer_settings import InstallerSettings
@@ -64,8 +66,10 @@ def values_of(spec):
     for name, each in vars(spec).items() if spec else ():
         if isinstance(each, Environment):
             values |= {"prefix": each.prefix.path, "env": each.name}
-            if not isinstance(spec, ActivationSpec | VerifySpec):
+            if not isinstance(spec, ActivationSpec | LeftoversSpec | StartupSpec | VerifySpec):
                 values["sources"] = each.prefix.sources
+        elif isinstance(spec, LeftoversSpec) and name in ("sets", "projects"):
+            values[name] = len(each)  # Other steps have them.
         elif isinstance(each, InstallerSettings | DeclaredProject):
             values |= vars(each)
         else:

@@ -1,7 +1,7 @@
 import pytest
 
-from provisioner.declaration.requirements import PackageList
-from provisioner.errors import InputError, Location
+from provisioner.declaration.requirements import PackageReader
+from provisioner.errors import Location
 from tests.support.wheels import build_wheel
 
 TWO_PLAYS = """
@@ -107,8 +107,9 @@ def test_requirements_files(project):
         files/{wheel.name}
         """,
     )
-    packages = PackageList()
-    packages.add_file(main, Location("lab.yml", 1))
+    reader = PackageReader("linux")
+    reader.add_file(main, Location("lab.yml", 1), ())
+    packages = reader.finished()
     assert [(str(entry.requirement), entry.where.line) for entry in packages.wanted] == [
         ("six", 1),
         ('pillow>=8; python_version > "3"', 4),
@@ -117,17 +118,3 @@ def test_requirements_files(project):
     ]
     assert [str(entry.requirement) for entry in packages.constraints] == ["numpy<1.19"]
     assert packages.index_url == "https://mirror.example.org/simple"
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("-r r.txt", "without end"),
-        ("-e .", "the option -e is not supported"),
-        ("six==1.0 --hash=sha256:00", "would go unchecked"),
-        ("git+https://git.example.org/x.git", "which package"),
-    ],
-)
-def test_what_a_requirements_file_cannot_hold(project, line, message):
-    with pytest.raises(InputError, match=f"r.txt:2: .*{message}"):
-        PackageList().add_file(project.write("r.txt", f"six\n{line}"), Location("lab.yml", 1))

@@ -60,7 +60,7 @@ def inventory(project):
         (PLAY + "    env: base", 4, "'env' is not valid", "not the name 'base'"),
         (PLAY + "    variables: {'A;B': x}", 4, "'variables' is not valid", "A name has"),
         (PLAY + "    packages:\n      - pillow\n      - numpy=1.18", 6, "not a requirement", "Write '=='"),
-        (PLAY + "    packages: ['--index-url x']", 4, "not a requirement", ""),
+        (PLAY + "    packages: ['--index-url x']", 4, "is an option", ""),
         (PLAY + "    packages: ['tensorflow>=2.4']", 4, "would replace tensorflow 2.3", "Remove it"),
         (PLAY + "    packages: ['protobuf>=4']", 4, "needs protobuf<3.21", "Remove it"),
         (PLAY + "    requirements: gone.txt", 4, "cannot read gone.txt", "Check the path"),

@@ -123,6 +123,9 @@ class ScriptedHost:
     def note(self, text):
         self.notes.append(text)
 
+    def show_progress(self, text):
+        pass
+
     def warn(self, text):
         self.notes.append(text)
 

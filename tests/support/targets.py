@@ -15,6 +15,7 @@ SLOW_TARGETS = {
     "windows-stacks": ("windows/test_reference_stacks.py", "windows/test_bundles.py"),
     "windows-environments": (
         "windows/test_environments.py",
+        "windows/test_life_cycle.py",
         "windows/test_damaged_environments.py",
         "windows/test_clean_host.py",
         "windows/test_controller.py",

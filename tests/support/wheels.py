@@ -3,8 +3,13 @@
 import base64
 import hashlib
 import re
+import shutil
+import sys
 import zipfile
+from functools import partial
 from pathlib import Path
+
+from tests.hosts.image import cached, run_quietly
 
 
 def _digest(text):
@@ -44,3 +49,14 @@ def build_source(folder: Path, name, version, first_line=""):
     with zipfile.ZipFile(folder / f"{name}-{version}.zip", "w") as archive:
         archive.writestr(f"{name}-{version}/setup.py", setup)
         archive.writestr(f"{name}-{version}/{name}.py", "")
+
+
+def add_build_tools(index: Path, python="3.8"):
+    """Put the real setuptools, and what it needs, in an index."""
+
+    def download(name, folder):
+        options = ["--no-deps", "--only-binary", ":all:", "--python-version", python, "--dest", folder]
+        run_quietly(sys.executable, "-m", "pip", "download", *options, name)
+
+    for name in ("setuptools", "wheel", "packaging"):
+        shutil.copytree(cached(f"{name}-for-{python}", partial(download, name)), index / name)

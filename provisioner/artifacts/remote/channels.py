@@ -3,7 +3,7 @@
 import json
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +44,12 @@ def solve(
     platform: Platform,
     glibc: str,
     specifications: Sequence[str],
-    kept: Iterable[Artifact],
+    kept: Mapping[str, str],
 ) -> list[Artifact]:
-    """Return the packages that satisfy the specifications, changing as few of `kept` as possible."""
+    """Return the packages that satisfy the specifications, changing as few of `kept` as possible.
+
+    `kept` has a file for each name, with or without its ending.
+    """
     system = {"__win": "10"} if platform.is_windows else {"__unix": "0", "__linux": _OLDEST_KERNEL, "__glibc": glibc}
     return _packages(
         programs,
@@ -56,7 +59,7 @@ def solve(
         platform=platform.conda_subdir,
         specifications=list(specifications),
         system=system,
-        kept={each.name: each.file for each in kept},
+        kept=dict(kept),
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from provisioner.artifacts.artifact import MAIN_INDEX
+from provisioner.artifacts.integrity.hashes import sha256_of
 from provisioner.artifacts.remote.programs import Programs
 from provisioner.artifacts.remote.vendor_files import web_client, without_queries
 from provisioner.artifacts.sources import Sources, url_basename
@@ -20,6 +21,7 @@ from provisioner.redaction import MASK, redact
 
 _FRAGMENT_WITH_NO_HASH = re.compile(r"""(href=["'][^"'#]*)#[^"'=]*(?=["'])""")
 _TRIES = 3
+_LINKS = "links"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,10 @@ def run_uv(
     command += ["--cache-dir", str(cache.cache_directory() / "uv"), "--python", sys.executable, "--no-python-downloads"]
     # As pip does, it takes the best version of any index.
     command += ["--index-strategy", "unsafe-best-match"]
+    command += ["--pre"] if "--pre" in sources.pip_options else []
+    command += ["--no-index"] if "--no-index" in sources.pip_options else []
+    directories = dict.fromkeys(file.parent.as_uri() for file in sources.linked_files)
+    settings["UV_FIND_LINKS"] = ",".join([*sources.find_links, *directories])
     given = {name: value for name, value in settings.items() if value}
     return programs.run(failure, [*command, *arguments], sources, stdin=stdin, settings=given | dict(more or {}))
 
@@ -68,7 +74,20 @@ def main_index(programs: Programs, sources: Sources) -> str:
 def index_files(sources: Sources, main: str, package: str) -> Sequence[IndexFile]:
     """Return a package's files on every index, those of the main index first."""
     indexes = [(MAIN_INDEX, main), *((_name_of(each), each) for each in sources.extra_index_urls)]
-    return [candidate for name, url in indexes for candidate in _page(sources, name, url, package)]
+    pages = (
+        []
+        if "--no-index" in sources.pip_options
+        else [(name, f"{url.rstrip('/')}/{package}/") for name, url in indexes]
+    )
+    files = [file for name, url in pages for file in _page(sources, name, url, package)]
+    linked = [file for url in sources.find_links for file in _page(sources, _LINKS, url, package)]
+    own = re.compile(re.sub(r"[-_.]+", "[-_.]+", package) + r"-\d", re.IGNORECASE).match
+    local = (
+        IndexFile(path.name, _LINKS, sha256_of(path), path.stat().st_size, str(path))
+        for path in sources.linked_files
+        if own(path.name)
+    )
+    return [*files, *(file for file in linked if own(file.file)), *local]
 
 
 def _name_of(index: str) -> str:
@@ -77,13 +96,12 @@ def _name_of(index: str) -> str:
     return name if name and MASK not in name else "extra"
 
 
-def _page(sources: Sources, name: str, index: str, package: str) -> list[IndexFile]:
+def _page(sources: Sources, name: str, url: str, package: str) -> list[IndexFile]:
     from mousebender import simple
     from requests.adapters import HTTPAdapter, Retry
 
     # PyPI's pages declare a later minor version than mousebender knows. Those only add keys.
     warnings.filterwarnings("ignore", category=simple.APIVersionWarning)
-    url = f"{index.rstrip('/')}/{package}/"
     try:
         with web_client(sources, url) as (session, options):
             session.mount(url, HTTPAdapter(max_retries=Retry(_TRIES, backoff_factor=0.5, status_forcelist=(502, 503))))
@@ -107,7 +125,7 @@ def _page(sources: Sources, name: str, index: str, package: str) -> list[IndexFi
     ) as error:
         fix = "Check pip.index_url, proxy and ca_bundle, which the controller uses too"
         raise HostError(f"the index could not be read for {package}. {fix}", without_queries(error)) from None
-    rows = [(_with_login(urljoin(page.url, link), index), sha256, size) for link, sha256, size in rows]
+    rows = [(_with_login(urljoin(page.url, link), url), sha256, size) for link, sha256, size in rows]
     return [IndexFile(url_basename(link), name, (sha256 or "").lower(), size, link) for link, sha256, size in rows]
 
 

@@ -59,7 +59,10 @@ async def _solve(request: Request) -> list[RepoDataRecord]:
     kept: dict[str, str] = request["kept"]
     found = await gateway.query(channels, platforms, list(kept), recursive=False) if kept else []
     preferred = {
-        each.file_name: each for group in found for each in group if kept.get(each.name.normalized) == each.file_name
+        each.name.normalized: each
+        for group in found
+        for each in group
+        if kept.get(each.name.normalized) in (each.file_name, f"{each.name.normalized}-{each.version}-{each.build}")
     }
     system = [
         GenericVirtualPackage(PackageName(name), Version(version), BuildString("0"))

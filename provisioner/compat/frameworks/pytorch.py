@@ -21,7 +21,7 @@ class PyTorch(Framework):
     distributions = ("torch",)
     companions = ("torchvision", "torchaudio")
     conda_packages = ("pytorch",)
-    conda_internals = r"_pytorch_select|pytorch-(mutex|cuda)"
+    conda_internals = r"_pytorch_select|pytorch-(mutex|cuda)|torchtriton|libtorch"
     conda_library = "pytorch"
     is_implied_by_conda = True
 

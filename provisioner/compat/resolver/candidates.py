@@ -20,7 +20,7 @@ PREFERRED_PYTHON = (3, 12)
 
 @dataclass(frozen=True)
 class Choices:
-    """The versions to try. If the declared one does not exist or is newer than the tables, `issue` says so."""
+    """The versions to try. If the declared one does not exist or is outside the tables, `issue` says so."""
 
     versions: Sequence[str]
     issue: Issue | None = None
@@ -68,6 +68,11 @@ def _among(component: str, declared: VersionSpec, known: Sequence[str], complete
     if declared.allows(f">{last}"):
         reason = f"it is newer than the tables, which end at {last}, so nothing is derived from it or checked"
         return Choices((), warning("beyond-tables", (subject, ""), reason))
+    if component in FRAMEWORKS and declared.allows(f"<{known[0]}"):
+        reason = f"it is older than the tables, which begin at {known[0]}, so nothing is derived from it or checked"
+        return Choices(
+            (), warning("beyond-tables", (subject, ""), f"{reason}. Declare a python that it has wheels for")
+        )
     reason = f"the tables go from {known[0]} to {known[-1]}, and have no such release"
     return Choices(
         (), Issue("no-such-release", (subject, f"the releases of {TITLES[component]}"), reason, (component,))

@@ -75,7 +75,8 @@ class Driver(Component):
 
     @classmethod
     def _for_stack(cls, stack: StackPlan, version: VersionSpec | None, suitable: VersionSpec) -> Self:
-        if not stack.request.uses_gpu:
+        only_retires = stack.retired and stack.declaration.written.keys().isdisjoint(("driver", "cuda", "cudnn"))
+        if not stack.request.uses_gpu or only_retires:
             return cls(version, None, None)
         if stack.platform.is_wsl2 and stack.declaration.option("driver", "state") != "absent":
             return cls(version, DriverSpec(stack.installer_settings, version or ANY, "never", ()), None)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Self
 
 from provisioner.artifacts.artifact import Artifact
@@ -15,8 +15,11 @@ from provisioner.compat.versions import first_series
 from provisioner.components.base import Component, StackKey, StackPlan
 from provisioner.components.environment.conda import Conda, CondaSpec
 from provisioner.components.environment.conda_env import CondaEnv
+from provisioner.components.environment.env_resource import InEnvironment
+from provisioner.components.environment.micromamba import EarlyDownloads, Micromamba
 from provisioner.components.environment.python_org import PythonOrg, PythonOrgSpec
 from provisioner.components.environment.rebuilt_env import EnvSpec
+from provisioner.components.environment.retired_env import RetiredEnv
 from provisioner.components.environment.shell_hook import ShellHook, ShellHookSpec
 from provisioner.components.environment.virtual_env import PIP, VirtualEnv
 from provisioner.components.packages.locked_set import locked_set
@@ -41,6 +44,7 @@ class PythonEnvironment(Component):
         StackKey("conda", _ROLE, "settings", ("installer", "version", *FILE_KEYS)),
         StackKey("prefix", scope="host"),
         StackKey("activation"),
+        StackKey("state", _ROLE),
     )
     default_roles = (_ROLE,)
     step_types = {
@@ -51,6 +55,7 @@ class PythonEnvironment(Component):
         "python_org": PythonOrg,
         "virtual_env": VirtualEnv,
         "python_path": MachinePath,
+        "retired_env": RetiredEnv,
     }
 
     spec: EnvSpec | None = None
@@ -62,8 +67,8 @@ class PythonEnvironment(Component):
 
     @classmethod
     def plan(cls, stacks: Sequence[StackPlan]) -> Sequence[Self]:
-        # Only one Python can be first on a Windows machine's PATH.
-        first = next((s for s in stacks if s.is_windows and s.env and s.declaration.option("python", "on_path")), None)
+        # Only one Python can be first on a machine's PATH.
+        first = next((s for s in stacks if s.env and s.declaration.option("python", "on_path")), None)
         parts = []
         for stack, python_org in zip(stacks, _one_python_per_series(stacks), strict=True):
             if environment := stack.environment:
@@ -73,6 +78,8 @@ class PythonEnvironment(Component):
         return parts
 
     def steps(self, stack: StackPlan) -> Iterator[AnyStep]:
+        if stack.retired:
+            yield PlannedStep(_ROLE, "retired_env", RetiredEnv, InEnvironment(stack.retired))
         if not self.spec or not self.conda:
             return
         environment = self.spec.environment
@@ -81,9 +88,9 @@ class PythonEnvironment(Component):
             yield PlannedStep(_ROLE, "virtual_env", VirtualEnv, self.spec)
         else:
             yield PlannedStep(_ROLE, "conda", Conda, self.conda)
-            yield PlannedStep(_ROLE, "conda_env", CondaEnv, self.spec)
+            yield PlannedStep(_ROLE, "conda_env", CondaEnv, replace(self.spec, early=_early_downloads(stack)))
             yield from _conda_command(stack, environment)
-        if self.is_first_on_path:
+        if self.is_first_on_path and stack.is_windows:
             beside = () if self.python_org else ("Library/bin", "Scripts")
             entries = (str(stack.python_directory), *(join_path(environment.path, part) for part in beside))
             yield PlannedStep(
@@ -92,7 +99,7 @@ class PythonEnvironment(Component):
 
     @classmethod
     def role_for(cls, key: StackKey, declaration: Declaration) -> str | None:
-        return key.role if declaration.env else None
+        return key.role if declaration.env or (declaration.retired_env and key.name == "state") else None
 
     @classmethod
     def lock_terms(cls, declaration: Declaration) -> Iterator[str]:
@@ -133,25 +140,42 @@ class PythonEnvironment(Component):
 
     def locked_files(self) -> Iterator[Artifact]:
         if self.conda:
+            yield from filter(None, (self.conda.micromamba.locked, self.conda.micromamba.locked_runtime))
             yield from self.conda.locked
-            if self.conda.locked_runtime:
-                yield self.conda.locked_runtime
+        if self.spec and (uv := self.spec.environment.prefix.locked_uv):
+            yield uv
         if self.spec and (locked := self.spec.locked):
             yield from (*locked.conda, *locked.wheels, *locked.build_tools)
 
 
 def _env_spec(stack: StackPlan, environment: Environment) -> EnvSpec:
-    packages = stack.declaration.conda_packages
-    return EnvSpec(environment, stack.versions["python"], packages, stack.is_partial_run, locked_set(stack))
+    packages, micromamba = stack.declaration.conda_packages, None
+    if stack.declaration.option("conda", "installer") in (None, "conda-forge"):
+        micromamba = None if stack.declaration.has_virtual_env else _micromamba(stack)
+    return EnvSpec(environment, stack.versions["python"], packages, stack.is_partial_run, locked_set(stack), micromamba)
+
+
+def _early_downloads(stack: StackPlan) -> EarlyDownloads:
+    if stack.lock or stack.is_windows:
+        return EarlyDownloads()
+    wanted = [part.early_downloads() for part in stack.parts]
+    requirements, constraints = (tuple(dict.fromkeys(chain.from_iterable(each))) for each in zip(*wanted, strict=True))
+    return EarlyDownloads(first_series(stack.versions["python"]), requirements, constraints)
+
+
+def _micromamba(stack: StackPlan) -> Micromamba:
+    if not (lock := stack.lock):
+        return Micromamba()
+    # A lock that names no runtime for micromamba has one among conda's own packages.
+    runtime = lock.named("installers", helpers.RUNTIME.name) or lock.named("base", helpers.RUNTIME.name)
+    return Micromamba(lock.named("installers", helpers.MICROMAMBA.name), runtime)
 
 
 def _conda_spec(stack: StackPlan) -> CondaSpec:
-    spec, lock = CondaSpec(stack.prefix, stack.installer_settings, _conda_installer(stack)), stack.lock
-    if not lock or not (micromamba := lock.named("installers", helpers.MICROMAMBA.name)):
+    spec = CondaSpec(stack.prefix, stack.installer_settings, _conda_installer(stack), _micromamba(stack))
+    if not stack.lock or not spec.micromamba.locked or not (locked := locked_set(stack)):
         return spec
-    # A lock that names no runtime for micromamba has one among conda's own packages.
-    runtime = lock.named("installers", helpers.RUNTIME.name) or lock.named("base", helpers.RUNTIME.name)
-    return replace(spec, locked=(micromamba, *lock.section("base")), locked_runtime=runtime)
+    return replace(spec, locked=tuple(stack.lock.section("base")), needed_later=(*locked.conda, *locked.wheels))
 
 
 def _conda_installer(stack: StackPlan) -> VendorFile | None:

@@ -32,48 +32,6 @@ function Write-Channels([string]$Prefix) {
     [IO.File]::WriteAllLines("$Prefix\.condarc", [string[]]$lines)
 }
 
-# micromamba nests its cache by each package's address, and an account without rights cannot allow long paths. So the
-# cache is outside the prefix, with a short name. That is the same each time, so that what a killed run left is removed.
-function New-MicromambaCache([string]$Prefix) {
-    $owner = [Text.Encoding]::UTF8.GetBytes("$([Security.Principal.WindowsIdentity]::GetCurrent().User.Value) $Prefix")
-    $name = [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($owner), 0, 3).Replace('-', '')
-    $folder = if (Test-Administrator) { "$(Get-StateFolder)\$name" } else { "$env:ProgramData\provision-$name" }
-    Remove-Leftover $folder
-    New-PrivateFolder $folder
-    Assert-OurOwn $folder
-    $folder
-}
-
-# The address of a file on the host is its path, so locked packages are copied to a short one. Returns their new list.
-function Copy-ListedPackages([string]$List, [string]$Folder) {
-    New-Folder $Folder
-    $addresses = foreach ($line in [IO.File]::ReadAllLines($List) -like 'file:*') {
-        $name = $line.Split('/')[-1]
-        [IO.File]::Copy("$(Get-Parent $List)\$name", "$Folder\$name")
-        "$([uri]::new($Folder).AbsoluteUri)/$name"
-    }
-    [IO.File]::WriteAllLines("$Folder\explicit.txt", [string[]](@('@EXPLICIT') + $addresses))
-    "$Folder\explicit.txt"
-}
-
-# It installs from the list of locked packages if there is one, and otherwise what $Wanted names.
-function Invoke-Micromamba([string]$Prefix, [string]$Micromamba, [string]$List, [string[]]$Wanted) {
-    Use-Conda $Prefix
-    # micromamba asks Windows itself whom to trust.
-    if (-not $certificates) { Remove-Item env:REQUESTS_CA_BUNDLE, env:SSL_CERT_FILE, env:CONDA_SSL_VERIFY -ErrorAction SilentlyContinue }
-    $before = @(Get-Manifests $Prefix)
-    # Its cache is of no use to conda. It is not run with --quiet, under which it fails without a word.
-    $cache = $env:CONDA_PKGS_DIRS = New-MicromambaCache $Prefix
-    # A hard link would keep the cache's permissions, and other accounts could not read it.
-    $arguments = @('install', '--always-copy', '--root-prefix', $Prefix, '--prefix', $Prefix) + (Get-ChannelArguments)
-    try {
-        $arguments += if ($List) { '--offline', '--file', (Copy-ListedPackages $List "$cache\in") } else { $Wanted }
-        Invoke-Program $Micromamba $arguments
-    } finally { Remove-Leftover $cache }
-    if ($List) { Set-Channels $Prefix $Prefix $List }
-    Save-Notes $Prefix $before '\.json$'
-}
-
 # $damaged has the files, one to a line, which an installer might otherwise keep.
 function Remove-Damaged([string]$Prefix) {
     foreach ($file in $damaged.Split("`n") -ne '') { Remove-Entry (Get-FullPath $Prefix $file) }
@@ -97,7 +55,7 @@ function mend_conda([string]$Prefix, [string]$Micromamba, [string]$List) {
     try {
         foreach ($name in @($args) -replace '=', '-') { Move-Entry "$Prefix\conda-meta\$name.json" "$earlier\$name.json" }
         Remove-Damaged $Prefix
-        Invoke-Micromamba $Prefix $Micromamba $List (@('--no-deps') + $args)
+        Invoke-Micromamba $Prefix $Prefix $Micromamba $List (@('--no-deps') + $args)
     } finally {
         Restore-Records $Prefix $earlier
         Remove-Entry "$Prefix\.provision\conda-unfinished"
@@ -136,7 +94,7 @@ function install_conda([string]$Prefix, [string]$Micromamba, [string]$List) {
     }
     $python = 'python'
     foreach ($record in Get-Entries $earlier) { if ($record -match '\\python-(\d+\.\d+)[^\\]*$') { $python = "python=$($Matches[1])" } }
-    Invoke-Micromamba $Prefix $Micromamba $List 'conda', $python
+    Invoke-Micromamba $Prefix $Prefix $Micromamba $List 'conda', $python
     Restore-Records $Prefix $earlier
     Invoke-Program "$Prefix\Scripts\conda.exe" '--version'
     Write-Channels $Prefix

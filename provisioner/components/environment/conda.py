@@ -1,22 +1,19 @@
 """Adopts the conda at the prefix, or installs one from conda-forge's packages or an installer."""
 
-import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from provisioner.artifacts.artifact import Artifact
-from provisioner.artifacts.integrity.hashes import sha256_of
-from provisioner.artifacts.remote import helpers
 from provisioner.artifacts.remote.vendor_files import VendorFile
-from provisioner.components.environment import conda_tool, explicit_list
+from provisioner.components.environment import explicit_list, micromamba
 from provisioner.components.environment.conda_tool import build_of, is_from_stack_channels
 from provisioner.components.environment.env_resource import NO_CONDA
+from provisioner.components.environment.micromamba import Micromamba
 from provisioner.components.resource import HOST_FAULT, StackResource
 from provisioner.errors import HostError, Unreachable
-from provisioner.facts.paths import is_windows_path, join_path
+from provisioner.facts.paths import is_windows_path
 from provisioner.facts.python.contents import Package, parse_contents
-from provisioner.hostops.delivery import deliver_packages, deliver_vendor_file
+from provisioner.hostops.delivery import deliver_vendor_file, download_ahead
 from provisioner.hostops.installer_settings import InstallerSettings
 from provisioner.hostops.windows.installer import Installers
 from provisioner.hostops.windows.replacement import replacing
@@ -25,7 +22,7 @@ from provisioner.resources.base import Host, Reading, Remedy
 from provisioner.resources.readings import intact, some_of, unreadable, with_needed_file
 from provisioner.transport.scripts import Probe, Script, records
 
-_SCRIPT = Script.beside(__file__, conda_tool.SCRIPT)
+_SCRIPT = Script.beside(__file__, micromamba.SCRIPT)
 
 
 @dataclass(frozen=True)
@@ -35,12 +32,15 @@ class _State:
     has_another_owner: bool
     is_ours: bool
     foreign_entry: str | None
+    is_micromamba_root: bool
 
 
 def _parse(text: str) -> _State:
     values = {kind: value for kind, value, *_ in records(text)}
     version = values["record"].split("-")[1] if "record" in values else None
-    return _State(version, "state" in values, "owner" in values, "ours" in values, values.get("foreign"))
+    return _State(
+        version, "state" in values, "owner" in values, "ours" in values, values.get("foreign"), "micromamba" in values
+    )
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,11 @@ class CondaSpec:
     settings: InstallerSettings
     installer: VendorFile | None
     """Without one, conda comes from conda-forge's packages."""
+    micromamba: Micromamba
     locked: tuple[Artifact, ...] = ()
-    """micromamba, and then conda's own packages."""
-    locked_runtime: Artifact | None = None
+    """conda's own packages."""
+    needed_later: tuple[Artifact, ...] = ()
+    """The environment's locked files, which the controller can download while conda is being installed."""
 
 
 class Conda(StackResource[CondaSpec]):
@@ -79,14 +81,15 @@ class Conda(StackResource[CondaSpec]):
             host.note(f"another account owns the conda in {self.name}, and root runs it: consider become_user")
         damaged = self._damaged(host)
         can_reinstall = bool(damaged) and all(map(self._can_reinstall, damaged))
-        if state.version is None and state.foreign_entry and not can_reinstall:
+        if state.version is None and state.foreign_entry and not (can_reinstall or state.is_micromamba_root):
             message = f"{self.name} has no working conda, and holds files that are not ours ({state.foreign_entry})"
             fix = "Choose an empty or new directory as the prefix, or repair the conda there"
             yield Reading("version", "any", None, message=message, fix=fix, remedy=Remedy.BLOCKS)
             return
         if state.version is None:
             message = "installing conda did not finish" if state.unfinished else f"{self.name} has no working conda"
-            reading = Reading("version", "any", None, message=message)
+            fix = "apply installs one beside micromamba's environments" if state.is_micromamba_root else ""
+            reading = Reading("version", "any", None, message=message, fix=fix)
         else:
             reading = intact("files", damaged)
         if state.version and not can_reinstall and not state.is_ours:
@@ -122,7 +125,7 @@ class Conda(StackResource[CondaSpec]):
     def _can_reinstall(self, package: Package) -> bool:
         """Return whether the exact build of a damaged package can be downloaded, which avoids installing conda anew."""
         if self.spec.locked:
-            return any(build_of(each) == build_of(package) for each in self.spec.locked[1:])
+            return any(build_of(each) == build_of(package) for each in self.spec.locked)
         return not self.spec.installer and is_from_stack_channels(package, self._prefix.sources)
 
     def _reinstall(self, host: Host, damaged: Sequence[Package], files: str) -> None:
@@ -132,14 +135,16 @@ class Conda(StackResource[CondaSpec]):
             # While pip has a record, micromamba runs it, and stops if Python cannot be started.
             damaged, names = [*damaged, pip], [*names, "pip"]
         builds = [f"{each.name}={each.version}={each.build}" for each in damaged]
-        with self._micromamba(host, [each for each in self.spec.locked[1:] if each.name in names]) as arguments:
+        locked = [each for each in self.spec.locked if each.name in names]
+        with self.spec.micromamba.deliver(host, self._prefix, locked) as arguments:
             call = _SCRIPT.call("mend_conda", self.name, *arguments, *builds)
             doing = f"reinstalling conda's own {some_of(names)}"
             self._prefix.install(host, doing, call, None, damaged=files, **explicit_list.relabelling())
 
     def _install(self, host: Host) -> None:
         if not self.spec.installer:
-            with self._micromamba(host, self.spec.locked[1:]) as arguments:
+            with self.spec.micromamba.deliver(host, self._prefix, self.spec.locked) as arguments:
+                download_ahead(host, self._prefix.sources, self.spec.needed_later)
                 call = _SCRIPT.call("install_conda", self.name, *arguments)
                 self._prefix.install(host, "installing conda", call, None, **explicit_list.relabelling())
         elif is_windows_path(self.name):
@@ -147,26 +152,6 @@ class Conda(StackResource[CondaSpec]):
         else:
             with deliver_vendor_file(host, self._prefix.sources, self.spec.installer, self._prefix.path) as program:
                 self._prefix.install(host, "installing conda", _SCRIPT.call("run_conda_installer", self.name, program))
-
-    @contextlib.contextmanager
-    def _micromamba(self, host: Host, packages: Sequence[Artifact]) -> Iterator[tuple[str, str]]:
-        """Send micromamba and any locked packages to the host, and yield its path and that of their list."""
-        prefix, locked = self._prefix, next(iter(self.spec.locked), None)
-        subdir = host.facts.platform.conda_subdir
-        (micromamba,) = host.downloads.helper_files(prefix.sources, subdir, helpers.MICROMAMBA, locked)
-        files = [micromamba, *self._runtime_files(host, subdir)]
-        sent = [
-            Artifact("installer", file.stem, file.name, sha256=sha256_of(file), path_or_url=str(file)) for file in files
-        ]
-        with deliver_packages(host, prefix, [*sent, *packages], [explicit_list.LIST]) as directory:
-            listing = explicit_list.write_list(host, prefix.sources, directory, packages) if packages else ""
-            yield join_path(directory, micromamba.name), listing
-
-    def _runtime_files(self, host: Host, platform: str) -> list[Path]:
-        """Return the Visual C++ runtime's DLLs for micromamba. If a lock has none, it must use the machine's."""
-        if platform not in helpers.RUNTIME.members or (self.spec.locked and not self.spec.locked_runtime):
-            return []
-        return host.downloads.helper_files(self._prefix.sources, platform, helpers.RUNTIME, self.spec.locked_runtime)
 
     def _run_windows_installer(self, host: Host) -> None:
         """Run conda's Windows installer. It needs an empty directory, and /D takes the rest of the line unquoted."""

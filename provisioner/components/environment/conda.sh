@@ -16,6 +16,11 @@ conda_state() {
         # shellcheck disable=SC3013,SC3067 # dash, bash and busybox all have -O.
         [ -O "$1/bin/conda" ] || printf 'owner\tanother\n'
     fi
+    # micromamba's root prefix has its shell hooks, and no packages of its own.
+    if [ -n "$(on_existing echo "$1"/etc/profile.d/*mamba.sh "$1/conda-meta/history")" ] &&
+        [ -z "$(on_existing echo "$1"/conda-meta/*.json "$1/bin/python" "$1/lib")" ]; then
+        printf 'micromamba\tyes\n'
+    fi
     if [ -e "$1/.provision/conda-is-ours" ]; then printf 'ours\tyes\n'; else foreign_entries "$1"; fi
 }
 
@@ -35,31 +40,6 @@ conda_contents() {
     list_conda_records
     find_site "$env"
     compare_files conda
-}
-
-close_to_others() {
-    chmod -R go-w "$@"
-}
-
-# Usage: run_micromamba PREFIX MICROMAMBA LIST ARGUMENT...
-# It installs from the list of locked packages if there is one, and otherwise what the arguments name.
-run_micromamba() {
-    env=$1 micromamba=$2 list=$3
-    shift 3
-    [ -z "$list" ] || set -- --offline --file "$list"
-    chmod 700 "$micromamba"
-    find_site "$env"
-    before=$(list_manifests)
-    # Its cache is of no use to conda. It is not run with --quiet, under which it fails without a word.
-    export CONDA_PKGS_DIRS="$scratch/pkgs"
-    with_channels "$micromamba" install --root-prefix "$env" --prefix "$env" "$@"
-    unset CONDA_PKGS_DIRS
-    [ -z "$list" ] || relabel "$env" "$env" "$list"
-    # It unpacks files with the modes in their archives, some of which let anyone write.
-    (cd "$env" && on_existing close_to_others bin condabin conda-meta etc include lib libexec man sbin share shell ssl \
-        compiler_compat ./*-conda*-linux-gnu)
-    find_site "$env"
-    note_installed "$before" '[.]json$'
 }
 
 # Usage: remove_damaged PREFIX. $damaged has the files, one to a line, which an installer might otherwise keep.

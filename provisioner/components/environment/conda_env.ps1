@@ -6,5 +6,4 @@ function create_environment([string]$Environment, [string]$Outdated, [string]$Ru
     # With these in place, whatever an interruption leaves is an environment that an install completes.
     New-Folder "$Environment\conda-meta"
     [IO.File]::AppendAllText("$Environment\conda-meta\history", '')
-    if ($args) { Invoke-Conda $Environment (@('install') + $args) }
 }

@@ -1,6 +1,6 @@
 """Creates and audits a named conda environment, with its Python and any other conda packages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +8,7 @@ from provisioner.components.environment import rebuilt_env
 from provisioner.components.environment.conda_tool import CondaTool, is_from_stack_channels
 from provisioner.components.environment.env_resource import NO_CONDA
 from provisioner.components.environment.rebuilt_env import RebuildableEnv
+from provisioner.components.packages.installed_record import InstalledRecord
 from provisioner.components.packages.pip_tool import PipTool
 from provisioner.facts.python.contents import Contents, Package
 from provisioner.resources.base import Host, Reading, Remedy
@@ -39,17 +40,19 @@ class CondaEnv(RebuildableEnv):
         conda, waived = CondaTool(host, self._environment), self._waived(host)
         contents = host.observe(self._environment.contents)
         is_new = not contents.exists or self._will_rebuild(host, contents)
+        call = _SCRIPT.call("create_environment", self._environment.path, contents.python or "", self._run)
+        create = partial(host.run, f"creating the environment with Python {self.spec.python}", call)
         if self._locked:
-            call = _SCRIPT.call("create_environment", self._environment.path, contents.python or "", self._run)
-            self._locked.converge(host, partial(host.run, "making the environment", call) if is_new else None, waived)
+            self._locked.converge(host, create if is_new else None, waived)
             return
         wanted = {"python": self.spec.python.conda, "pip": "", **self.spec.packages}
         specifications = [f"{name} {versions}".strip() for name, versions in wanted.items() if name not in waived]
         if is_new:
-            outdated = contents.python or ""
-            call = _SCRIPT.call("create_environment", self._environment.path, outdated, self._run, *specifications)
-            self._environment.prefix.install(host, f"creating the environment with Python {self.spec.python}", call)
-            conda.repair_new_packages()
+            create()
+            micromamba = self.spec.micromamba
+            if not (micromamba and micromamba.fill(host, self._environment, specifications, early=self.spec.early)):
+                conda.install(specifications)
+            self._record_added(host, self.spec.packages)
             return
         fields = {reading.field for reading in differences}
         # First, because the rest can need Python and pip.
@@ -61,11 +64,16 @@ class CondaEnv(RebuildableEnv):
         if lacking or "python" in fields or ("pip" in fields and "pip" not in contents.conda):
             held = [*waived, *(_JUDGED_BY_THEIR_OWN_ROLES if lacking else ())]
             conda.install(specifications, keeping=[contents.conda[name] for name in held if name in contents.conda])
+        self._record_added(host, [name for name in lacking if name not in contents.conda])
         contents = host.observe(self._environment.contents)
         displaced = [name for name in lacking if name in contents.conda and contents.conda[name].lost_distributions]
         if "pip" not in contents.wheels and "pip" in contents.conda and "pip" not in (*waived, *displaced):
             displaced.append("pip")
         conda.reinstall([contents.conda[name] for name in displaced])
+
+    def _record_added(self, host: Host, names: Collection[str]) -> None:
+        if names:
+            InstalledRecord(self._environment).update(host, "conda", names)
 
     def _readings_of_contents(self, host: Host, contents: Contents) -> Iterator[Reading]:
         pip = contents.wheels.get("pip")

@@ -7,7 +7,6 @@ create_environment() {
     begin_work "${env%/envs/*}"
     outdated=$(on_existing echo "$env/conda-meta/python-$2"-*.json)
     run=$3
-    shift 3
     if [ -n "$outdated" ]; then
         if [ -e "$aside" ]; then
             # The one that is aside already is the last that is known to have worked.
@@ -22,5 +21,4 @@ create_environment() {
     write_mark "$env/.provision/unfinished"
     mkdir -p "$env/conda-meta"
     : >>"$env/conda-meta/history"
-    [ $# = 0 ] || conda_in "$env" install "$@"
 }

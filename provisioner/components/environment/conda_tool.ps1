@@ -37,6 +37,7 @@ function Get-ChannelArguments {
 # Removes what the caches of the prefix and of pip have gained since the file $Mark was written.
 function Remove-Cached([string]$Prefix, [string]$Mark) {
     $cache, $since = (Get-PackageCache $Prefix), [IO.File]::GetLastWriteTimeUtc($Mark)
+    Remove-Leftover "$Prefix\.provision\uv"
     $files = foreach ($folder in "$cache\cache", "$env:LOCALAPPDATA\pip\cache") {
         if ([IO.Directory]::Exists($folder)) { [IO.Directory]::GetFiles($folder, '*', 'AllDirectories') }
     }

@@ -43,9 +43,9 @@ class CondaTool:
         held = [f"{package.name} =={package.version}" for package in keeping]
         before = self._host.observe(self._environment.contents).conda.values()
         self._run(f"installing {', '.join(specifications)} with conda", "conda_install", [*specifications, *held])
-        self.repair_new_packages(before)
+        self._repair_new_packages(before)
 
-    def repair_new_packages(self, before: Iterable[Package] = ()) -> None:
+    def _repair_new_packages(self, before: Iterable[Package]) -> None:
         """Reinstall the packages that came from the cache with damage that they took in another environment."""
         old = set(map(build_of, before))
         now = self._host.observe(self._environment.contents).conda.values()

@@ -1,16 +1,8 @@
 # An environment cannot be renamed. To rebuild one, the old one is set aside, on the same drive, and the new one is
 # built at the final path. The old one is never deleted: it is put back, or kept as a backup.
 
-function Get-BackupPath([string]$Environment) { "$(Get-Parent $Environment)\.provision\backups\$(Get-Name $Environment)-$(Get-Stamp)" }
-
-function Save-Backup([string]$Environment, [string]$Folder) {
-    $backup = Get-BackupPath $Environment
-    Move-Entry $Folder $backup
-    "backup`t$backup"
-}
-
 function Assert-Unused([string]$Environment) {
-    $users = @(Get-Process | Where-Object { "$($_.Path)".StartsWith("$Environment\", 'OrdinalIgnoreCase') } | ForEach-Object { $_.Id })
+    $users = @(Get-Users $Environment)
     if ($users) {
         "Running processes use $Environment, and replacing it would break them: $users"
         throw 'Run again when they have ended, or declare the new stack under another env.'
@@ -32,21 +24,18 @@ function finish_environment([string]$Environment) {
     Enter-Work (Get-Prefix $Environment)
     Remove-Snapshot $Environment
     if (Test-Exists (Get-Aside $Environment)) { Save-Backup $Environment (Get-Aside $Environment) }
+    if (Test-Exists "$Environment\.provision\pip-running") {
+        # uv compiles bytecode last, so an interrupted install can have every file but lack that.
+        $null = Read-Program (Get-Python $Environment) '-m', 'compileall', '-q', "$Environment\Lib\site-packages"
+    }
     foreach ($mark in Get-Entries "$Environment\.provision") { if ($mark -match '\\(made|given-up)-by-\w+$') { Remove-Entry $mark } }
     Remove-Entry "$Environment\.provision\unfinished"
-}
-
-function Get-Files([string]$Folder) {
-    foreach ($entry in Get-Entries $Folder) {
-        if ([IO.File]::Exists($entry)) { $entry } elseif (-not ([IO.File]::GetAttributes($entry) -band [IO.FileAttributes]::ReparsePoint)) { Get-Files $entry }
-    }
 }
 
 # Deletes what packages put in the environment, and what its snapshot has too. If people have put more there, that is kept.
 function Remove-Changes([string]$Environment) {
     $aside, $backup = (Get-Aside $Environment), (Get-BackupPath $Environment)
-    $ofPackages = '\\(\.provision|bin|conda-meta|DLLs|etc|include|Lib|Library|libs|Menu|Scripts|share|Tools|[^\\]+\.(dll|exe|pdb))$'
-    foreach ($entry in @(Get-Entries $Environment) -notmatch $ofPackages) {
+    foreach ($entry in @(Get-Entries $Environment) -notmatch $OfPackages) {
         foreach ($file in $(if ([IO.File]::Exists($entry)) { $entry } else { Get-Files $entry })) {
             $path = $file.Substring($Environment.Length)
             if ([IO.File]::GetLastWriteTimeUtc($file) -ne [IO.File]::GetLastWriteTimeUtc("$aside$path")) { Move-Entry $file "$backup$path" }
@@ -97,4 +86,12 @@ function restore_environment([string]$Environment, [string]$Run, [string]$WasAsi
     if (Test-Exists $Environment) { Save-Backup $Environment $Environment }
     Move-Entry $aside $Environment
     Remove-Entry "$Environment\.provision\snapshot"
+}
+
+# Moves the environment to the backups, with any copy that an unfinished apply set aside.
+function retire_environment([string]$Environment) {
+    Enter-Work (Get-Prefix $Environment)
+    Assert-Unused $Environment
+    Remove-Snapshot $Environment
+    foreach ($folder in (Get-Aside $Environment), $Environment | Where-Object { Test-Exists $_ }) { Save-Backup $Environment $folder }
 }

@@ -3,21 +3,23 @@
 import secrets
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from provisioner.compat.versions import VersionSpec, series
-from provisioner.components.environment import conda_tool
+from provisioner.components.environment import backups, conda_tool
 from provisioner.components.environment.env_resource import EnvironmentReader, InEnvironment, category_of_field
+from provisioner.components.environment.micromamba import EarlyDownloads, Micromamba
 from provisioner.components.packages.locked_packages import LockedPackages, LockedSet
 from provisioner.components.packages.pip_tool import PipTool
 from provisioner.errors import HostError
+from provisioner.facts.jobs import Use, jobs_using
 from provisioner.facts.python.contents import Contents
 from provisioner.resources.base import Host, Reading, Remedy
 from provisioner.resources.readings import unreadable
 from provisioner.transport.scripts import Probe, Script, values_of
 
-SCRIPT = Script.beside(__file__, conda_tool.SCRIPT)
+SCRIPT = Script.beside(__file__, conda_tool.SCRIPT, backups.SCRIPT)
 _UNFINISHED_MARKS = {"unfinished", "set-aside"}
 
 
@@ -28,6 +30,9 @@ class EnvSpec(InEnvironment):
     """The other packages from conda, each with its versions in conda's own terms."""
     is_partial_run: bool
     locked: LockedSet | None
+    micromamba: Micromamba | None = None
+    """Without it, conda makes the environment."""
+    early: EarlyDownloads = field(default_factory=EarlyDownloads)
 
 
 class RebuildableEnv(EnvironmentReader[EnvSpec]):
@@ -41,7 +46,7 @@ class RebuildableEnv(EnvironmentReader[EnvSpec]):
         self._was_aside: bool | None = None
         """Whether an earlier run had left the environment set aside."""
         self._has_failed = False
-        self._locked = LockedPackages(self._environment, spec.locked) if spec.locked else None
+        self._locked = LockedPackages(self._environment, spec.locked, spec.micromamba) if spec.locked else None
 
     def probes(self) -> Sequence[Probe[object]]:
         return [*super().probes(), *(self._locked.probes() if self._locked else ())]
@@ -79,6 +84,14 @@ class RebuildableEnv(EnvironmentReader[EnvSpec]):
             message = "the last apply to this environment did not finish"
             yield Reading("last apply", "finished", "unfinished", message=message, remedy=Remedy.AT_END)
 
+    def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
+        """Return nothing if jobs use the environment and the lock would only add files to it."""
+        use = super().disrupts(host, differences)
+        are_missing = all(each.found is None and each.field != "python" for each in differences)
+        if self._locked and use.folders and are_missing and host.observe(jobs_using(use), fresh=True):
+            return Use() if self._locked.only_adds(host, self._waived(host)) else use
+        return use
+
     def repair(self, host: Host, differences: Sequence[Reading]) -> None:
         try:
             self._repair(host, differences)
@@ -101,7 +114,7 @@ class RebuildableEnv(EnvironmentReader[EnvSpec]):
                 self._discard_if_new(host)
             return
         for backup in values_of("backup", output.text):
-            host.note(f"{kept} kept in {backup}: delete it when you no longer need it")
+            host.note(f"{kept} kept in {backup}: 'provision backups --prune' deletes it")
 
     def _category_of(self, reading: Reading) -> str:
         return category_of_field(reading.field) or self.category

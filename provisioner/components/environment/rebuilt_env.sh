@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # $site is set by contents.sh.
 # A conda environment cannot be renamed. To rebuild one, the old one is set aside, on the same file system, and the
 # new one is built at the final path. The old one is never deleted: it is put back, or kept as a backup.
 
@@ -7,16 +7,8 @@ locate_aside() {
     aside=${env%/*}/.provision/set-aside/${env##*/}
 }
 
-keep_as_backup() {
-    backups=${env%/*}/.provision/backups
-    mkdir -p "$backups"
-    backup=$backups/${env##*/}-$(date -u +%Y%m%dT%H%M%SZ)-$$
-    mv -T "$1" "$backup"
-    printf 'backup\t%s\n' "$backup"
-}
-
 refuse_if_in_use() {
-    users=$(grep -lsF " $(readlink -f "$env")/" /proc/[0-9]*/maps | cut -d / -f 3 | tr '\n' ' ')
+    users=$(processes_using "$env")
     if [ -n "$users" ]; then
         echo "Running processes use $env, and replacing it would break them: $users"
         echo "Run again when they have ended, or declare the new stack under another env."
@@ -29,14 +21,17 @@ finish_environment() {
     begin_work "${env%/envs/*}"
     drop_snapshot "$env"
     [ ! -e "$aside" ] || keep_as_backup "$aside"
+    rm -rf "$env/.provision/downloads" "$env/.provision/uv-cache"
+    find_site "$env"
+    # uv compiles bytecode last, so an interrupted install can have every file but lack that.
+    [ ! -e "$env/.provision/pip-running" ] || "$env/bin/python" -m compileall -q "$site" >/dev/null || :
     remember_if_intact quick
     rm -f "$env/.provision/unfinished" "$env"/.provision/made-by-* "$env"/.provision/given-up-by-*
 }
 
 # Deletes what packages put in $env, and what its snapshot has too. If people have put more there, that is kept.
 discard_changes() {
-    (cd "$env" && rm -rf .provision bin compiler_compat conda-meta cuda etc include lib lib64 libexec man sbin share ssl \
-        ./*-conda*-linux-gnu)
+    delete_package_files "$env"
     find "$env" ! -type d \( -type l -o -links +1 \) -delete
     find "$env" -depth -type d -empty -delete
 }
@@ -77,4 +72,14 @@ restore_environment() {
     [ ! -e "$env" ] || keep_as_backup "$env"
     mv -T "$aside" "$env"
     rm -f "$env/.provision/snapshot"
+}
+
+# Moves the environment to the backups, with any copy that an unfinished apply set aside.
+retire_environment() {
+    locate_aside "$1"
+    begin_work "${env%/envs/*}"
+    refuse_if_in_use
+    drop_snapshot "$env"
+    [ ! -e "$aside" ] || keep_as_backup "$aside"
+    [ ! -e "$env" ] || keep_as_backup "$env"
 }

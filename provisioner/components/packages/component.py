@@ -15,8 +15,9 @@ from provisioner.components.environment.env_resource import InEnvironment
 from provisioner.components.packages.deep import FileHashes, UserPackages
 from provisioner.components.packages.framework_schemas import framework_schemas
 from provisioner.components.packages.frameworks import FrameworkPlanner, role_of_listed_packages
+from provisioner.components.packages.leftovers import LeftoverPackages, LeftoversSpec
 from provisioner.components.packages.lock_terms import package_terms
-from provisioner.components.packages.project import Project, ProjectSpec
+from provisioner.components.packages.project import Project, ProjectFiles, ProjectSpec
 from provisioner.components.packages.python_packages import PackageSet, PackagesSpec, PythonPackages
 from provisioner.components.packages.reinstall import OtherPackages, ReinstallSpec
 from provisioner.components.resource import DEEP_AUDIT, AnyStep, PlannedStep
@@ -24,7 +25,7 @@ from provisioner.declaration.model import Declaration
 from provisioner.declaration.projects import DeclaredProject
 from provisioner.errors import bad_input
 from provisioner.facts.paths import join_path, normalize_path
-from provisioner.hostops.workspace import Environment, Prefix
+from provisioner.hostops.workspace import Environment
 
 # Under sshd or sudo the Windows driver is not on PATH, and /etc/wsl.conf can keep it out of the loader's cache.
 _WSL2_PATHS = dict.fromkeys(("PATH", "LD_LIBRARY_PATH"), WSL_LIBRARIES)
@@ -41,6 +42,8 @@ class Packages(Component):
         "packages": PythonPackages,
         "variables": Activation,
         "projects": Project,
+        "project_files": ProjectFiles,
+        "leftover_packages": LeftoverPackages,
         "changed_files": FileHashes,
         "other_packages": OtherPackages,
     }
@@ -74,8 +77,8 @@ class Packages(Component):
         if not (env_spec := stack.part(PythonEnvironment).spec):
             return
         declaration, environment = stack.declaration, env_spec.environment
-        for role, packages in self.by_role.items():
-            yield PlannedStep(role, "packages", PythonPackages, PackagesSpec(environment, env_spec.python, packages))
+        specs = {role: PackagesSpec(environment, env_spec.python, each) for role, each in self.by_role.items()}
+        yield from (PlannedStep(role, "packages", PythonPackages, spec) for role, spec in specs.items())
         role = role_of_listed_packages(declaration)
         if declaration.has_activation:
             variables = ActivationSpec(
@@ -85,6 +88,14 @@ class Packages(Component):
             if stack.platform.is_wsl2 and stack.request.uses_gpu:
                 yield PlannedStep(role, "variables", Activation, ActivationSpec(environment, "wsl2", {}, _WSL2_PATHS))
         yield from (PlannedStep(role, "projects", Project, project) for project in self.projects)
+        for first_role in ("driver", "conda"):
+            yield from (PlannedStep(first_role, "project_files", ProjectFiles, project) for project in self.projects)
+        if not stack.lock:
+            others = tuple(line for part in stack.parts for line in part.pip_requirements())
+            leftovers = LeftoversSpec(
+                environment, tuple(specs.values()), self.projects, others, tuple(env_spec.packages)
+            )
+            yield PlannedStep(role, "leftover_packages", LeftoverPackages, leftovers)
         reinstall = ReinstallSpec(environment, env_spec.locked, tuple(self.by_role.values()))
         yield PlannedStep("conda", "changed_files", FileHashes, reinstall)
         # In a partial run it would take over the packages of the roles that were left out.
@@ -106,6 +117,19 @@ class Packages(Component):
 
     def warnings(self) -> Iterable[str]:
         return self.planning_warnings
+
+    def early_downloads(self) -> tuple[Iterable[str], Iterable[str]]:
+        requirements, constraints = list[str](), list[str]()
+        for each in self.by_role.values():
+            # Those would be fetched twice, or fetched although they are on the controller.
+            if each.hashed or each.wheels:
+                return (), ()
+            if each.framework:
+                requirements.append(each.install or each.framework + each.version.specifier)
+            requirements += [line for line in each.requirements if "://" not in line]
+            # No release meets this, so a second distribution of the framework is never downloaded.
+            constraints += [*each.constraints, *(f"{name}<0" for name in each.rivals if name != each.framework)]
+        return requirements, constraints
 
     def locked_files(self) -> Iterable[Artifact]:
         return [project.locked[0] for project in self.projects if project.locked]
@@ -137,9 +161,9 @@ def _project_spec(
         locked = (replace(repository, path_or_url=project.git), *lock.section("build_tools"))
         return replace(spec, project=replace(project, version=repository.commit), locked=locked)
     # The lock could not see this project's requirements. They come from the index, around the locked versions.
-    unlocked = Environment(Prefix(stack.prefix, replace(stack.sources, is_locked=False)), environment.name)
+    prefix = replace(environment.prefix, sources=replace(stack.sources, is_locked=False))
     pins = tuple(f"{wheel.name}=={wheel.version}" for wheel in lock.section("wheels"))
-    return replace(spec, environment=unlocked, constraints=pins)
+    return replace(spec, environment=replace(environment, prefix=prefix), constraints=pins)
 
 
 def _refuse_clashing_checkouts(specs: Sequence[ProjectSpec]) -> None:

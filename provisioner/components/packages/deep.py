@@ -72,7 +72,9 @@ class UserPackages(EnvironmentReader[InEnvironment]):
     def read(self, host: Host) -> Iterator[Reading]:
         found = host.observe(self._environment.contents)
         # A virtual environment does not look in users' own directories.
-        python = series(found.python) if found.python and not found.virtual_python else None
+        python = (
+            series(found.python) if found.python and not (found.virtual_python or found.ignores_user_site) else None
+        )
         for site in host.observe(USER_SITES).sites:
             if site.python == python and (names := site.shadowing_packages(found.wheels)):
                 packages = some_of([f"{name} {site.packages[name]}" for name in names])

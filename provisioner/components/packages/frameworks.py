@@ -1,6 +1,6 @@
 """Works out what pip installs for each framework, and for the packages that the stack lists."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,17 +8,22 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from provisioner.artifacts.locks.lock import LockedStack
-from provisioner.artifacts.sources import Sources
+from provisioner.artifacts.sources import Sources, url_basename
+from provisioner.compat import gpu_packages
 from provisioner.compat.frameworks.pip_recipe import PipRecipe, PipTarget
 from provisioner.compat.frameworks.registry import FRAMEWORKS, INSTALL_ORDER, cuda_owner, frameworks_in
 from provisioner.compat.model import Resolution, listing
-from provisioner.compat.versions import VersionSpec, package_of
+from provisioner.compat.versions import VersionSpec, first_series, major_of, numbers, package_of
 from provisioner.components.base import StackInput, StackPlan
 from provisioner.components.cuda.component import Cuda
 from provisioner.components.cudnn.component import Cudnn
+from provisioner.components.packages.hashes import Hashed
+from provisioner.components.packages.pip_check import Target, applies
 from provisioner.components.packages.python_packages import PackageSet
+from provisioner.components.packages.unnamed import Unnamed
 from provisioner.declaration.model import Declaration
-from provisioner.errors import bad_input
+from provisioner.declaration.requirements import ListedPackage
+from provisioner.errors import ImpossibleOnHost, bad_input
 
 
 def pip_recipes(stack: StackInput, resolution: Resolution) -> dict[str, PipRecipe]:
@@ -44,7 +49,11 @@ def package_sources(declaration: Declaration, recipes: Mapping[str, PipRecipe]) 
     """Return the declared sources, and a framework's own index if the chosen build is only there."""
     own_wheels = {entry.name for entry in declaration.packages.wanted if entry.wheel}
     indexes = (each.index_url for each in recipes.values() if each.index_url and each.distribution not in own_wheels)
-    return replace(declaration.sources, extra_index_urls=(*declaration.sources.extra_index_urls, *indexes))
+    sources = declaration.sources
+    # An index that the stack names for the same build may be the only one that the hosts can reach.
+    named = set(map(url_basename, filter(None, [sources.index_url, *sources.extra_index_urls])))
+    needed = (url for url in indexes if url_basename(url) not in named)
+    return replace(sources, extra_index_urls=(*sources.extra_index_urls, *needed))
 
 
 def role_of_listed_packages(declaration: Declaration) -> str:
@@ -67,6 +76,7 @@ class FrameworkPlanner:
             *stack.resolution.pins,
             *(str(entry.requirement) for entry in self._listed.constraints),
             *(line for recipe in stack.recipes.values() for line in recipe.constraints),
+            *self._cuda_constraints(),
         )
         libraries = filter(None, (stack.part(Cuda).libraries, stack.part(Cudnn).libraries))
         self._nvidia_wheels = [wheel.accept for each in libraries for wheel in each.wheels]
@@ -74,13 +84,15 @@ class FrameworkPlanner:
     def package_sets(self) -> dict[str, PackageSet]:
         """Return what each role installs, by the role's name."""
         self._refuse_conflicts_with([*self._stack.resolution.pins, *self._nvidia_wheels])
+        self._refuse_flash_attention_on_old_gpus()
         sets = {role: self._package_set(role) for role in self._stack.recipes or [self._main_role]}
         lock = self._stack.lock
         return {role: _under_lock(each, lock) for role, each in sets.items()} if lock else sets
 
     def _package_set(self, role: str) -> PackageSet:
         packages = self._listed_packages() if role == self._main_role else PackageSet(constraints=self.constraints)
-        packages = replace(packages, held=self._held_by(role))
+        hashed = tuple(Hashed(str(entry.requirement), entry.hashes) for entry in self._hashed())
+        packages = replace(packages, held=self._held_by(role), hashed=hashed)
         if not (recipe := self._stack.recipes.get(role)):
             return packages
         other_distributions = set(FRAMEWORKS[role].all_distributions) - {recipe.distribution}
@@ -95,7 +107,43 @@ class FrameworkPlanner:
             rivals=recipe.rivals,
             requirements=(*packages.requirements, *recipe.requirements),
             wheels=tuple(wheel for wheel in wheels if wheel not in unused),
+            alongside=self._pinning_pytorch() if role == "pytorch" else (),
         )
+
+    def _hashed(self) -> list[ListedPackage]:
+        """Return the requirements that have hashes, without a distribution or a plugin that the stack replaces."""
+        recipes = self._stack.recipes
+        replaced = {
+            name for key, each in recipes.items() for name in (*each.rivals, *FRAMEWORKS[key].all_distributions)
+        }
+        replaced -= {each.distribution for each in recipes.values()}
+        return [entry for entry in self._listed.hashed if entry.name not in replaced]
+
+    def _pinning_pytorch(self) -> tuple[str, ...]:
+        listed = (each for each in self._listed.wanted if not each.wheel and not each.requirement.url)
+        return tuple(str(each.requirement) for each in listed if each.name in gpu_packages.PIN_PYTORCH)
+
+    def _cuda_constraints(self) -> list[str]:
+        """Return the constraints that keep the listed packages to their releases for the stack's CUDA."""
+        stack = self._stack
+        if not stack.request.uses_gpu or not (cuda := stack.versions.get("cuda")):
+            return []
+        open_ones = (each for each in self._listed.wanted if "==" not in str(each.requirement.specifier))
+        names = dict.fromkeys(each.name for each in open_ones if not each.requirement.url)
+        return [
+            line
+            for name in names
+            if (line := gpu_packages.constraint_for(name, major_of(cuda), stack.declaration.tables))
+        ]
+
+    def _refuse_flash_attention_on_old_gpus(self) -> None:
+        for entry in (each for each in self._listed.wanted if each.name == gpu_packages.FLASH_ATTENTION):
+            for gpu in self._stack.request.gpus:
+                is_too_old = gpu.capability and numbers(gpu.capability) < gpu_packages.FLASH_ATTENTION_OLDEST_GPU
+                if is_too_old and entry.versions.allows(">=2") and not entry.requirement.marker:
+                    raise ImpossibleOnHost(
+                        f"{entry.where}: flash-attn 2 needs an Ampere GPU or later, not the {gpu.label}"
+                    )
 
     def _held_by(self, role: str) -> tuple[str, ...]:
         """Return the packages of earlier roles, which this role must leave at their versions."""
@@ -109,10 +157,22 @@ class FrameworkPlanner:
         requirements = [str(entry.requirement) for entry in self._listed.wanted if not entry.wheel]
         if keras := self._stack.versions.get("keras"):
             requirements.insert(0, f"keras{keras.specifier}")
-        return PackageSet(requirements=tuple(requirements), constraints=self.constraints, wheels=self._wheels())
+        unnamed = (
+            Unnamed(each.source, _in_brackets(each.extras), str(each.marker or "")) for each in self._listed.unnamed
+        )
+        with_extras = (each for each in self._listed.wanted if each.wheel and each.requirement.extras)
+        return PackageSet(
+            requirements=tuple(requirements),
+            constraints=self.constraints,
+            wheels=self._wheels(),
+            unnamed=tuple(unnamed),
+            wheel_extras={each.name: _in_brackets(each.requirement.extras) for each in with_extras},
+        )
 
     def _wheels(self, only: str | None = None) -> tuple[Path, ...]:
-        return tuple(entry.wheel for entry in self._listed.wanted if entry.wheel and only in (None, entry.name))
+        target = Target(first_series(self._stack.versions["python"]), self._stack.platform)
+        entries = (entry for entry in self._listed.wanted if entry.wheel and applies(entry.requirement, target))
+        return tuple(entry.wheel for entry in entries if entry.wheel and only in (None, entry.name))
 
     def _refuse_conflicts_with(self, pins: Iterable[str]) -> None:
         """Refuse a listed package whose version is outside what the stack itself needs."""
@@ -124,9 +184,13 @@ class FrameworkPlanner:
                     raise bad_input(message, "Remove it, or choose a version in that range", entry.where)
 
 
+def _in_brackets(extras: Collection[str]) -> str:
+    return f"[{','.join(sorted(extras))}]" if extras else ""
+
+
 def _under_lock(packages: PackageSet, lock: LockedStack) -> PackageSet:
     """Remove the constraints, wheels and URLs, so that the lock alone decides, whatever later tables pin."""
     by_name = [line for line in packages.requirements if "://" not in line]
     by_url = (line.partition("@")[0].strip() for line in packages.requirements if "://" in line)
     locked = [line for line in by_url if lock.named("wheels", canonicalize_name(package_of(line)))]
-    return replace(packages, requirements=(*by_name, *locked), constraints=(), wheels=())
+    return replace(packages, requirements=(*by_name, *locked), constraints=(), wheels=(), unnamed=(), hashed=())

@@ -1,6 +1,8 @@
 """Describes a stack's packages and projects as terms of a lock. URLs are left out, so that any mirror serves."""
 
+import hashlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
@@ -18,6 +20,16 @@ def package_terms(declaration: Declaration) -> Iterator[str]:
             yield f"wheel {listed.wheel.name} {sha256_of(listed.wheel)[:12]}"
         else:
             yield f"package {_requirement_text(listed.requirement)}"
+    for unnamed in declaration.packages.unnamed:
+        source = unnamed.source
+        yield (
+            f"source {source.name} {sha256_of(source)[:12]}"
+            if isinstance(source, Path)
+            else f"source {_file_of(source)}"
+        )
+    if hashes := sorted(each for listed in declaration.packages.hashed for each in listed.hashes):
+        yield f"hashes {hashlib.sha256(' '.join(hashes).encode()).hexdigest()[:12]}"
+    yield from (f"option {line}" for line in declaration.packages.options if not line.startswith("--trusted-host"))
     yield from (f"constraint {_requirement_text(listed.requirement)}" for listed in declaration.packages.constraints)
     yield from (_project_term(project, project.git) for project in declaration.projects if project.git)
 

@@ -13,6 +13,7 @@ from provisioner.artifacts.artifact import FROM_THE_PLAYBOOK, Artifact, Kind
 from provisioner.artifacts.remote.git import version_variable
 from provisioner.components.environment import conda_tool, explicit_list
 from provisioner.components.environment.conda_tool import CondaTool, build_of, unreadable_builds
+from provisioner.components.environment.micromamba import Micromamba
 from provisioner.components.packages import pip_tool
 from provisioner.components.packages.origins import editable_directory
 from provisioner.components.packages.pip_tool import PipTool
@@ -55,8 +56,8 @@ class _Work:
 
 
 class LockedPackages:
-    def __init__(self, environment: Environment, locked: LockedSet) -> None:
-        self._environment, self._rivals = environment, set(locked.rivals)
+    def __init__(self, environment: Environment, locked: LockedSet, micromamba: Micromamba | None = None) -> None:
+        self._environment, self._rivals, self._micromamba = environment, set(locked.rivals), micromamba
         self._locked = {(each.kind, each.name): each for each in (*locked.conda, *locked.wheels)}
         self._build_tools = locked.build_tools
         self._record = join_path(environment.path, ".provision/locked")
@@ -85,6 +86,15 @@ class LockedPackages:
         if wanted:
             with self._deliver(host, wanted) as directory:
                 self._apply(host, _Work(wanted=wanted, damaged=list(packages)), directory)
+
+    def only_adds(self, host: Host, waived: Collection[str]) -> bool:
+        """Return whether matching the lock would leave every installed file as it is."""
+        work = self._compare(host, host.observe(self._environment.contents), waived)
+        if not work.wanted or any(work.unwanted.values()) or any(each.kind == "conda" for each in work.wanted):
+            return False
+        with self._deliver(host, work.wanted) as directory:
+            lines = [_requirement(each, directory) for each in work.wanted]
+            return PipTool(host, self._environment, directory).only_adds(lines, is_alone=True)
 
     def converge(self, host: Host, make_environment: Callable[[], object] | None, waived: Collection[str]) -> None:
         """Install and remove packages until they match the lock, apart from the fields in `waived`.
@@ -192,7 +202,7 @@ class LockedPackages:
             settings = [f"{version_variable(each.name)}={each.version}" for each in stage if each.commit]
             call = pip_tool.SCRIPT.call("pip_install_locked", environment.path, *settings)
             lines, names = [_requirement(each, directory) for each in stage], [each.name for each in stage]
-            PipTool(host, environment, directory).run(f"installing {some_of(names)} with pip", call, lines, over=names)
+            PipTool(host, environment, directory).run(f"installing {some_of(names)}", call, lines, over=names)
 
     def _install_with_conda(
         self, host: Host, packages: Sequence[Artifact], damaged: Sequence[Package], directory: str
@@ -200,6 +210,9 @@ class LockedPackages:
         environment, names = self._environment, [each.name for each in packages]
         damaged = [each for each in damaged if each.build and each.name in names]
         listing = explicit_list.write_list(host, environment.prefix.sources, directory, packages)
+        is_empty = not host.observe(environment.contents).conda
+        if is_empty and self._micromamba and self._micromamba.fill(host, environment, listing=listing):
+            return
         call = conda_tool.SCRIPT.call("conda_install_listed", environment.path, listing, *map(build_of, damaged))
         variables = explicit_list.relabelling() | unreadable_builds(damaged)
         environment.prefix.install(host, f"installing {some_of(names)} with conda", call, None, **variables)

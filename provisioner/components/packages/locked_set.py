@@ -1,8 +1,10 @@
 """Takes an environment's packages from its lock."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from provisioner.artifacts.artifact import FROM_THE_PLAYBOOK, Artifact
+from provisioner.artifacts.remote.git import GitUrl
 from provisioner.artifacts.sources import url_basename
 from provisioner.components.base import StackPlan
 from provisioner.components.packages.locked_packages import LockedSet
@@ -28,4 +30,16 @@ def _with_its_place(wheel: Artifact, declaration: Declaration) -> Artifact:
         place = str(listed.wheel or listed.requirement.url or "")
         if wheel.commit or url_basename(place.replace("\\", "/")) == wheel.file:
             return replace(wheel, path_or_url=place)
+    for source in (each.source for each in declaration.packages.unnamed):
+        if _file_name(source) == wheel.file:
+            return replace(wheel, path_or_url=str(source))
     return replace(wheel, path_or_url=wheel.url)
+
+
+def _file_name(source: str | Path) -> str:
+    """Return the file under which a lock has a package that came without a name."""
+    if isinstance(source, Path):
+        return source.name
+    if source.startswith("git+"):
+        return url_basename(GitUrl.of_requirement(source).url).removesuffix(".git") + ".tar.gz"
+    return url_basename(source)

@@ -5,6 +5,12 @@ function Enter-Pip([string]$Environment) {
         # What an interrupted pip left: records of half-written packages, and the old copies that it had renamed.
         foreach ($left in @(Get-HalfInstalled $Environment) + @(@(Get-Entries $site) -match '\\~[^\\]*$')) { Remove-Entry $left }
     }
+    Use-Pip $Environment
+}
+
+# Sets pip's variables, and writes the requirements and the constraints to files.
+function Use-Pip([string]$Environment) {
+    $site = "$Environment\Lib\site-packages"
     Set-Proxy
     $settings = "$env:ProgramData\pip\pip.ini", "$Environment\pip.ini", "$env:APPDATA\pip\pip.ini", "$env:USERPROFILE\pip\pip.ini"
     Set-Authorities "$site\pip\_vendor\certifi\cacert.pem" ($env:PIP_CERT -or (Test-Setting '(?m)^cert *[=:]' $settings))
@@ -23,27 +29,60 @@ function Enter-Pip([string]$Environment) {
     $Work.Constraints = Write-Private 'constraints.txt' "$constraints`n" ([Text.Encoding]::UTF8)
 }
 
+# The cache is in the environment, so that the files that uv links from it have the environment's permissions.
+function Invoke-Uv([string]$Environment, [string[]]$Arguments) {
+    $cache = "$Environment\.provision\uv"
+    $program = Write-Private 'install_with_uv.py' $uv_installer
+    # uv removes its cache itself, because paths in it can be too long for PowerShell.
+    $clean = 'cache', 'clean', '--no-config', '--cache-dir', $cache
+    if (Test-Exists $cache) { $null = Read-Program $uv $clean $Work.Scratch }
+    try {
+        Invoke-Program (Get-Python $Environment) (@($program, $uv, $cache) + $Arguments) $Work.Scratch
+    } finally {
+        if (Test-Exists $cache) { $null = Read-Program $uv $clean $Work.Scratch }
+        Remove-Leftover $cache
+    }
+}
+
 function Invoke-Pip([string]$Environment, [string[]]$Arguments) {
     # pip cannot remove a package whose records are damaged, but it can install over one that has none.
     foreach ($record in $unreadable.Split("`n") -like '*.dist-info') { Remove-Entry "$Environment\Lib\site-packages\$record" }
     $before = @(Get-Manifests $Environment)
     Write-Mark "$Environment\.provision\pip-running"
-    Invoke-Program (Get-Python $Environment) (@(if ($spare_pip) { '-c', $spare_pip } else { '-m', 'pip' }) + $Arguments) $Work.Scratch
+    if ($uv) {
+        Invoke-Uv $Environment $Arguments
+    } else {
+        Invoke-Program (Get-Python $Environment) (@(if ($spare_pip) { '-c', $spare_pip } else { '-m', 'pip' }) + $Arguments) $Work.Scratch
+    }
     Remove-Entry "$Environment\.provision\pip-running"
     Save-Notes $Environment $before 'RECORD$'
 }
 
-# After the environment come pairs of name and version that pip is to regard as installed.
-function pip_install([string]$Environment) {
-    Enter-Pip $Environment
-    for ($next = 0; $next -lt $args.Count; $next += 2) {
-        $name, $version = $args[$next], $args[$next + 1]
+# Takes pairs of name and version that pip is to regard as installed.
+function Set-Provided([string[]]$Pairs) {
+    for ($next = 0; $next -lt $Pairs.Count; $next += 2) {
+        $name, $version = $Pairs[$next], $Pairs[$next + 1]
         $env:PYTHONPATH = "$($Work.Scratch)\provided"
         $record = "$env:PYTHONPATH\$($name.Replace('-', '_'))-$version.dist-info"
         New-Folder $record
         [IO.File]::WriteAllText("$record\METADATA", "Metadata-Version: 2.1`nName: $name`nVersion: $version`n")
     }
+}
+
+# After the environment come the pairs for Set-Provided.
+function pip_install([string]$Environment) {
+    Enter-Pip $Environment
+    Set-Provided $args
     Invoke-Pip $Environment 'install', '--requirement', $Work.Requirements, '--constraint', $Work.Constraints
+}
+
+# Prints a record if the install would only add files. $Option is --no-deps or empty, and the rest is for Set-Provided.
+function pip_try([string]$Environment, [string]$Option) {
+    if (-not $uv) { return }
+    Enter-Work (Get-Prefix $Environment)
+    Use-Pip $Environment
+    Set-Provided $args
+    Invoke-Uv $Environment (@('try', $Option, '--requirement', $Work.Requirements, '--constraint', $Work.Constraints) -ne '')
 }
 
 function pip_install_alone([string]$Environment) {

@@ -8,6 +8,11 @@ begin_pip() {
         half_installed | while IFS=$TAB read -r _ record; do rm -rf "$record"; done
         rm -rf "$site"/~*
     fi
+    use_pip
+}
+
+# Sets pip's variables for $env, and writes the requirements and the constraints to files.
+use_pip() {
     names_bundle=false
     if [ -n "${PIP_CERT-}" ] ||
         grep -qs '^cert *[=:]' /etc/pip.conf "$env/pip.conf" "$HOME/.config/pip/pip.conf" "$HOME/.pip/pip.conf"; then
@@ -25,6 +30,27 @@ begin_pip() {
     export PIP_PREFER_BINARY=1
     printf '%s\n' "$requirements" >"$scratch/requirements.txt"
     printf '%s\n' "$constraints" >"$scratch/constraints.txt"
+    printf %s "$uv_installer" >"$scratch/install_with_uv.py"
+}
+
+# Usage: run_uv CACHE MODE ARGUMENT...
+# The cache is in the environment, and so on its disk. From another disk uv would copy, and write into a snapshot's files.
+run_uv() {
+    rm -rf "$env/.provision/uv-cache"
+    (umask 077 && mkdir -p "$1")
+    status=0
+    "$env/bin/python" "$scratch/install_with_uv.py" "$uv" "$@" || status=$?
+    rm -rf "$env/.provision/uv-cache"
+    [ "$status" = 0 ] || rm -rf "$1"
+    return "$status"
+}
+
+# Usage: download_early PYTHON SERIES. Fills the cache that the installs into the new environment $env then share.
+download_early() {
+    use_pip
+    (umask 077 && mkdir -p "$env/.provision/downloads")
+    exec "$1" "$scratch/install_with_uv.py" "$uv" "$env/.provision/downloads" download --python-version "$2" \
+        --requirement "$scratch/requirements.txt" --constraint "$scratch/constraints.txt"
 }
 
 pip() {
@@ -34,15 +60,22 @@ pip() {
     done
     before=$(list_manifests)
     write_mark "$env/.provision/pip-running"
-    if [ -n "$spare_pip" ]; then "$env/bin/python" -c "$spare_pip" "$@"; else "$env/bin/python" -m pip "$@"; fi
+    if [ -n "$uv" ]; then
+        cache=$env/.provision/downloads
+        # The early downloads are linked to the installed files, and so would share their damage.
+        if [ ! -d "$cache" ] || [ "$2" = --force-reinstall ]; then cache=$env/.provision/uv-cache; fi
+        run_uv "$cache" "$@"
+    elif [ -n "$spare_pip" ]; then
+        "$env/bin/python" -c "$spare_pip" "$@"
+    else
+        "$env/bin/python" -m pip "$@"
+    fi
     rm -f "$env/.provision/pip-running"
     note_installed "$before" 'RECORD$'
 }
 
-# After the environment come pairs of name and version that pip is to regard as installed.
-pip_install() {
-    begin_pip "$1"
-    shift
+# Takes pairs of name and version that pip is to regard as installed.
+provide() {
     while [ $# -gt 0 ]; do
         record=$scratch/provided/$(printf %s "$1" | tr - _)-$2.dist-info
         mkdir -p "$record"
@@ -50,7 +83,26 @@ pip_install() {
         export PYTHONPATH="$scratch/provided"
         shift 2
     done
+}
+
+# After the environment come the arguments of provide.
+pip_install() {
+    begin_pip "$1"
+    shift
+    provide "$@"
     pip install --requirement "$scratch/requirements.txt" --constraint "$scratch/constraints.txt"
+}
+
+# Prints a record if the install would only add files. $2 is --no-deps or empty, and the rest is for provide.
+pip_try() {
+    [ -n "$uv" ] || return 0
+    env=$1 option=$2
+    shift 2
+    begin_work "${env%/envs/*}"
+    use_pip
+    provide "$@"
+    run_uv "$env/.provision/uv-cache" try ${option:+"$option"} \
+        --requirement "$scratch/requirements.txt" --constraint "$scratch/constraints.txt"
 }
 
 pip_install_alone() {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -12,11 +13,21 @@ from provisioner.artifacts.sources import without_credentials
 from provisioner.compat.versions import VersionSpec, first_series
 from provisioner.components.environment.env_resource import EnvResource, InEnvironment
 from provisioner.components.packages import pip_tool
+from provisioner.components.packages.hashes import applicable, install_hashed
 from provisioner.components.packages.origins import editable_directory, is_from
 from provisioner.components.packages.pip_check import Need, Target, dependencies, trace_needs
 from provisioner.components.packages.pip_tool import PipTool
-from provisioner.components.packages.project_requirements import ProjectRequirements, package_at, read_requirements
+from provisioner.components.packages.project_requirements import (
+    IN_GIT,
+    USUAL_FILES,
+    ProjectRequirements,
+    package_at,
+    read_from_git,
+    read_requirements,
+)
 from provisioner.declaration.projects import DeclaredProject
+from provisioner.documents.dependencies.reader import split_extras
+from provisioner.errors import HostError
 from provisioner.facts.paths import is_inside, join_path
 from provisioner.facts.python.contents import Contents, Package
 from provisioner.hostops.delivery import deliver_packages
@@ -26,7 +37,7 @@ from provisioner.resources.readings import some_of
 from provisioner.transport.scripts import Probe, Script, records, values_of
 
 _SCRIPT = Script.beside(__file__, pip_tool.SCRIPT)
-_USUAL_REQUIREMENTS = "requirements.txt"
+_MOST_BYTES = 8 * 1024 * 1024
 
 
 @dataclass(frozen=True)
@@ -77,15 +88,16 @@ class Project(EnvResource[ProjectSpec]):
         self._record = join_path(self._environment.path, f".provision/project-{project.name}")
         self._state = Probe(_SCRIPT.call("project_state", spec.path, self._record), _parse)
         self._head, self._git_settings = (text_of(join_path(spec.path, ".git", name)) for name in ("HEAD", "config"))
-        self._requirements_file = project.requirements if isinstance(project.requirements, str) else _USUAL_REQUIREMENTS
 
     @property
     def name(self) -> str:
         return f"{self._environment.name}/{self._project.name}"
 
     def probes(self) -> Sequence[Probe[object]]:
-        requirements = bytes_of(join_path(self.spec.path, self._requirements_file))
-        return [self._environment.contents, self._state, self._head, self._git_settings, requirements]
+        declared = self._project.requirements
+        names = [split_extras(declared)[0]] if isinstance(declared, str) else USUAL_FILES
+        files = (bytes_of(join_path(self.spec.path, name), _MOST_BYTES) for name in names)
+        return [self._environment.contents, self._state, self._head, self._git_settings, *files]
 
     def read(self, host: Host) -> Iterator[Reading]:
         state, contents = host.observe(self._state), host.observe(self._environment.contents)
@@ -94,10 +106,10 @@ class Project(EnvResource[ProjectSpec]):
             return
         listed = self._listed(host)
         if listed is None:
-            message = f"{self.spec.path} has no {self._requirements_file}"
+            message = f"{self.spec.path} has no {self._project.requirements}"
             yield Reading(
                 "requirements",
-                self._requirements_file,
+                str(self._project.requirements),
                 None,
                 message=message,
                 fix="Check its name",
@@ -116,6 +128,11 @@ class Project(EnvResource[ProjectSpec]):
         if self._must_build(host):
             lost = f"missing {some_of(state.lost)}" if state.lost else None
             yield Reading("extensions", "built", lost, message=f"the project's extensions are {lost or 'not built'}")
+
+    def needed(self, host: Host) -> list[str]:
+        """Return the names of the packages that the project needs."""
+        contents, listed = host.observe(self._environment.contents), self._listed(host) or ProjectRequirements()
+        return [need.name for need in self._needs(host, listed, contents)]
 
     def _possible_causes(self, reading: Reading) -> tuple[str, ...]:
         """Return no causes, since a project's checkout does not depend on the environment."""
@@ -190,18 +207,12 @@ class Project(EnvResource[ProjectSpec]):
         write_text(host, self._record, "\n".join([*lines, ""]))
 
     def _listed(self, host: Host) -> ProjectRequirements | None:
-        if self._project.requirements is False:
-            return ProjectRequirements()
         target = self._target(host, host.observe(self._environment.contents))
         listed = read_requirements(
-            lambda path: host.observe(bytes_of(path)),
-            self.spec.path,
-            self._requirements_file,
-            self._project.skip,
-            target,
+            lambda path: host.observe(bytes_of(path, _MOST_BYTES)), self.spec.path, self._project, target, self._dropped
         )
         if listed is None:
-            return None if isinstance(self._project.requirements, str) else ProjectRequirements()
+            return None
         if dropped := [str(line) for line in listed.named if canonicalize_name(line.name) in self._dropped]:
             host.note(f"{self._project.name}: the stack's own packages stand in for {', '.join(dropped)}")
         urls = [line for line in listed.urls if package_at(line) not in self._dropped]
@@ -251,6 +262,13 @@ class Project(EnvResource[ProjectSpec]):
             *(f"{name}=={version}" for name, version in (held | provided).items()),
         ]
         limits += [str(line) for line in listed.constraints if canonicalize_name(line.name) not in self._dropped]
+        if listed.hashed and not self.spec.locked:
+            # The install below would notice too, but only after a package of the stack had been replaced.
+            self._refuse_conflicts(listed, limits)
+            install_hashed(
+                pip, listed.hashed, contents, self._target(host, contents), self._waived(host), listed.options
+            )
+            contents = host.observe(self._environment.contents)
         needs = self._needs(host, listed, contents)
         unmet = [need.name for need in needs if not need.is_met]
         pip.install(unmet, [*listed.options, *map(str, self._wanted(host, listed, contents))], limits, provided)
@@ -258,6 +276,40 @@ class Project(EnvResource[ProjectSpec]):
         pip.install(list(map(without_credentials, urls)), [*listed.options, *urls], limits, provided)
         present = (need.installed for need in needs if need.installed and need.is_met)
         damaged = [each for each in present if self._reports_damage_of(host, each)]
-        pip.reinstall(
-            [each.name for each in damaged], [*listed.options, *(f"{each.name}=={each.version}" for each in damaged)]
-        )
+        hashed = {} if self.spec.locked else applicable(listed.hashed, self._target(host, contents))
+        lines = (hashed[each.name].line if each.name in hashed else f"{each.name}=={each.version}" for each in damaged)
+        pip.reinstall([each.name for each in damaged], [*listed.options, *lines])
+
+    def _refuse_conflicts(self, listed: ProjectRequirements, limits: Sequence[str]) -> None:
+        pinned = {canonicalize_name(each.name): each for each in listed.named if "==" in str(each.specifier)}
+        for limit in map(Requirement, limits):
+            name = canonicalize_name(limit.name)
+            is_checked = name in pinned and name not in self._dropped and not limit.marker
+            if is_checked and (pinned[name].specifier & limit.specifier).is_unsatisfiable():
+                raise HostError(
+                    f"{self._project.name} pins {pinned[name]}, and the stack needs {limit}. Make them agree"
+                )
+
+
+class ProjectFiles(Project):
+    """Reads a project's dependency files before the play changes anything, so that a bad line fails it early."""
+
+    kind = "project_files"
+    fills_environment = False
+
+    def read(self, host: Host) -> Iterator[Reading]:
+        url = self._project.git or ""
+        if not self._checkout_fault(host):
+            self._listed(host)
+        elif url.startswith(("http://", "https://")) and not self.spec.locked and not host.downloads.bundle:
+            self._read_on_controller(host, url)
+        return iter(())
+
+    def _read_on_controller(self, host: Host, url: str) -> None:
+        sources = self._environment.prefix.sources
+        try:
+            repository, commit = host.downloads.repository_at(sources, url, self._project.version or "")
+        except HostError:
+            return  # Only the host may have the key. Its own checkout is read later.
+        target = self._target(host, host.observe(self._environment.contents))
+        read_requirements(partial(read_from_git, repository, commit), IN_GIT, self._project, target, self._dropped)

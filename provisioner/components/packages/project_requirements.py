@@ -1,25 +1,29 @@
-"""Reads a project's requirements file, on a host or from a git repository."""
+"""Reads a project's dependency file, on a host or from a git repository."""
 
-import posixpath
 import re
-import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from provisioner.artifacts.remote.git import Repository
+from provisioner.components.packages.hashes import Hashed
 from provisioner.components.packages.pip_check import Target, applies
+from provisioner.declaration.projects import DeclaredProject
+from provisioner.documents.dependencies.model import Dependencies
+from provisioner.documents.dependencies.reader import DependencyReader, split_extras
 from provisioner.documents.raw_text import decode_lossy
-from provisioner.documents.requirement_lines import OPTION, URL, logical_lines
-from provisioner.errors import HostError
-from provisioner.facts.paths import is_windows_path, join_path
-from provisioner.facts.python.contents import parse_requirement
+from provisioner.errors import HostError, Location
+from provisioner.facts.paths import file_url, is_windows_path, normalize_path
 
 Reader = Callable[[str], bytes | None]
-MAX_DEPTH = 10
-_PASSED_ON = ("--extra-index-url", "--trusted-host", "--prefer-binary", "--no-binary", "--only-binary", "--pre")
-_URL_AND_MARKER = re.compile(rf"({URL.pattern}?)(\s*; .*|\s+;.*)?")
+USUAL_FILES = ("uv.lock", "requirements.txt")
+"""A project that names no file has the first of these that exists."""
+IN_GIT = "/project"
+"""Stands for the directory of a project that is read from its repository."""
+# A lock pins these for its own build of a framework, which the stack's takes the place of.
+_BROUGHT_BY_A_FRAMEWORK = re.compile(r"nvidia-(?!ml-).*|triton|cuda-(toolkit|bindings)")
 
 
 @dataclass
@@ -29,6 +33,7 @@ class ProjectRequirements:
     """Lines such as git+https://..., whose package is known only once it is built."""
     constraints: list[Requirement] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
+    hashed: list[Hashed] = field(default_factory=list)
 
 
 def package_at(url: str) -> str | None:
@@ -37,66 +42,68 @@ def package_at(url: str) -> str | None:
     return named and canonicalize_name(named[1] or named[2])
 
 
+def read_from_git(repository: Repository, commit: str, path: str) -> bytes | None:
+    return repository.read(commit, path.removeprefix(f"{IN_GIT}/"))
+
+
 def read_requirements(
-    read: Reader, directory: str, name: str, skip: Sequence[str], target: Target
+    read: Reader, directory: str, project: DeclaredProject, target: Target, dropped: Collection[str]
 ) -> ProjectRequirements | None:
-    """Read a requirements file and those it includes, or return None if it is missing. `name` is relative."""
-    if read(join_path(directory, name)) is None:
-        return None
-    reader = _Reader(read, directory, skip, target)
-    reader.add_file([name], constrains=False)
-    return reader.found
+    """Read a project's file and those that it includes. Return None if it names one that is missing.
+
+    `dropped` has the stack's own packages. Raises HostError with every line that cannot be followed.
+    """
+    if project.requirements is False:
+        return ProjectRequirements()
+    is_on_windows, directory = is_windows_path(directory), directory.replace("\\", "/")
+
+    def text_at(path: str, named_at: Location | None = None) -> str | None:
+        data = read(path.replace("/", "\\") if is_on_windows else path)
+        return None if data is None else decode_lossy(data).lstrip("\ufeff").replace("\r\n", "\n")
+
+    declared, extras = split_extras(project.requirements) if isinstance(project.requirements, str) else ("", [])
+    names = [declared.replace("\\", "/")] if declared else USUAL_FILES
+    if not (name := next((each for each in names if text_at(f"{directory}/{each}") is not None), None)):
+        return None if declared else ProjectRequirements()
+    reader = DependencyReader(text_at, project.skip)
+    reader.add_file(f"{directory}/{name}", Location(directory), extras)
+    if problems := reader.found.problems:
+        fix = "Correct them, or leave a line out with the project's 'skip' and list its package in the stack"
+        raise HostError(
+            "\n".join([f"provision cannot follow the requirements of {project.name}", *map(str, problems), fix])
+        )
+    return _for_host(reader.found, directory, target, dropped)
 
 
-@dataclass
-class _Reader:
-    read: Reader
-    directory: str
-    skip: Sequence[str]
-    target: Target
-    found: ProjectRequirements = field(default_factory=ProjectRequirements)
-
-    def add_file(self, chain: list[str], *, constrains: bool) -> None:
-        path = join_path(self.directory, chain[-1])
-        data = self.read(path)
-        if data is None or len(chain) > MAX_DEPTH:
-            raise HostError(
-                f"{join_path(self.directory, chain[-2])} includes {path}, which is missing or includes it in turn"
-            )
-        for number, written in logical_lines(decode_lossy(data)):
-            if not any(
-                re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", written, re.IGNORECASE) for word in self.skip
-            ):
-                self._add_line(re.sub(r"^(-e|--editable)[\s=]+", "", written), chain, f"{path}:{number}", constrains)
-
-    def _add_line(self, line: str, chain: list[str], where: str, constrains: bool) -> None:
-        def beside(name: str) -> str:
-            return posixpath.normpath(posixpath.join(posixpath.dirname(chain[-1]), name))
-
-        match option.groups() if (option := OPTION.fullmatch(line)) else None:
-            case ("-r" | "--requirement" | "-c" | "--constraint" as flag, name):
-                self.add_file([*chain, beside(name)], constrains=constrains or "-c" in flag)
-            case ("-i" | "--index-url", url):
-                # The stack's own index stays the main one.
-                self.found.options.append(f"--extra-index-url {url}")
-            case ("-f" | "--find-links", place):
-                is_absolute = URL.fullmatch(place) or place.startswith("/") or is_windows_path(place)
-                place = place if is_absolute else join_path(self.directory, beside(place))
-                self.found.options.append("--find-links " + shlex.quote(place.replace("\\", "/")))
-            case (flag, _) if flag in _PASSED_ON:
-                self.found.options.append(line)
-            case None if re.fullmatch(r"\./?(\[.*\])?", line):
-                pass  # The project itself.
-            case None if parts := _URL_AND_MARKER.fullmatch(line):
-                if applies(_requirement(f"it {parts[2] or ''}", where), self.target):
-                    self.found.urls.append(parts[1])
-            case _:
-                (self.found.constraints if constrains else self.found.named).append(_requirement(line, where))
+def _for_host(found: Dependencies, directory: str, target: Target, dropped: Collection[str]) -> ProjectRequirements:
+    listed = ProjectRequirements(options=_options(found))
+    for entry in found.entries:
+        if not applies(Requirement(f"any; {entry.marker}" if entry.marker else "any"), target):
+            continue
+        if not entry.requirement:
+            # The project itself is installed afterwards.
+            if normalize_path(entry.place) != normalize_path(directory):
+                listed.urls.append(file_url(entry.place) if entry.is_local else entry.place)
+            continue
+        name = canonicalize_name(entry.requirement.name)
+        if entry.hashes and dropped and _BROUGHT_BY_A_FRAMEWORK.fullmatch(name):
+            continue
+        if (
+            entry.requirement.url
+            and not (entry.hashes or entry.requirement.extras)
+            and package_at(entry.requirement.url) == name
+        ):
+            listed.urls.append(entry.requirement.url)
+            continue
+        (listed.constraints if entry.is_constraint else listed.named).append(entry.requirement)
+        if entry.hashes and not entry.is_constraint and name not in dropped:
+            listed.hashed.append(Hashed(str(entry.requirement), entry.hashes))
+    return listed
 
 
-def _requirement(line: str, where: str) -> Requirement:
-    requirement = None if line.endswith(".whl") and "://" not in line else parse_requirement(line)
-    if requirement is None:
-        fix = "Correct it, or leave it out with the project's 'skip' and list the package in the stack"
-        raise HostError(f"{where}: provision cannot follow the line '{line}'. {fix}")
-    return requirement
+def _options(found: Dependencies) -> list[str]:
+    # The stack's own index stays the main one.
+    indexes = (url for url, _ in (*filter(None, [found.index_url]), *found.extra_index_urls))
+    links = (place if "://" in place else file_url(place) for place, _ in found.find_links)
+    options = [*(f"--extra-index-url {url}" for url in indexes), *(f"--find-links {url}" for url in links)]
+    return list(dict.fromkeys([*options, *found.options]))

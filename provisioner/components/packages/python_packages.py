@@ -1,8 +1,8 @@
 """Installs and audits a framework and the other Python packages of an environment, with their dependencies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -11,9 +11,13 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from provisioner.compat.frameworks.registry import FRAMEWORKS
 from provisioner.compat.versions import ANY, VersionSpec, first_series
 from provisioner.components.environment.env_resource import EnvResource, InEnvironment
+from provisioner.components.packages.hashes import Hashed, applicable, install_hashed
+from provisioner.components.packages.installed_record import InstalledRecord
 from provisioner.components.packages.origins import origin_reading
 from provisioner.components.packages.pip_check import Need, Target, applies, trace_needs
 from provisioner.components.packages.pip_tool import PipTool
+from provisioner.components.packages.unnamed import Unnamed
+from provisioner.facts.jobs import Use, jobs_using
 from provisioner.facts.python.contents import Contents, Package
 from provisioner.hostops.delivery import deliver_wheel
 from provisioner.resources.base import Host, Reading
@@ -46,6 +50,12 @@ class PackageSet:
     wheels: tuple[Path, ...] = ()
     held: tuple[str, ...] = ()
     """Packages of other roles, which an install here must leave at their versions."""
+    unnamed: tuple[Unnamed, ...] = ()
+    hashed: tuple[Hashed, ...] = ()
+    alongside: tuple[str, ...] = ()
+    """Requirements that pin the framework, and so decide which patch of it is installed."""
+    wheel_extras: Mapping[str, str] = field(default_factory=dict)
+    """The extras of `wheels`, in brackets, by name."""
 
 
 @dataclass(frozen=True)
@@ -72,8 +82,8 @@ class PythonPackages(EnvResource[PackagesSpec]):
         for file in wanted.wheels:
             name, version, *_ = parse_wheel_filename(file.name)
             self._wheels[name] = file
-            self._requirements.append(Requirement(f"{name}=={version}"))
-        self._uploaded: dict[str, str] = {}
+            self._requirements.append(Requirement(f"{name}{wanted.wheel_extras.get(name, '')}=={version}"))
+        self._uploaded: dict[Path, str] = {}
         self._uploads = ExitStack()
         """Removes the uploaded wheels from the host when it is left."""
 
@@ -96,9 +106,27 @@ class PythonPackages(EnvResource[PackagesSpec]):
                 yield mixed_versions(need.installed)
             if need.installed and need.is_met:
                 yield from self._package_readings(host, need.installed, contents)
+        yield from (each.absence() for each, package in self._unnamed(host, contents) if not package)
         for name in self._rivals_in(contents):
             message = f"{name} is installed, and its files clash with those of {self._framework}"
             yield Reading(name, None, contents.wheels[name].version, message=message, severity="broken")
+
+    def needed(self, host: Host) -> Iterable[str]:
+        """Return the names of the listed packages, and of all that they depend on."""
+        return self._observe(host)[1]
+
+    def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
+        """Return nothing if jobs use the environment and the repair would only add files to it."""
+        use = super().disrupts(host, differences)
+        contents, _ = self._observe(host)
+        has_framework = not self._framework or self._framework in contents.wheels
+        are_missing = all(each.found is None and each.field not in contents.wheels for each in differences)
+        if not (use.folders and has_framework and are_missing) or self._waives_a_version(host):
+            return use
+        if not host.observe(jobs_using(use), fresh=True):
+            return use
+        with self._uploads:
+            return Use() if PipTool(host, self._environment).only_adds(*self._input_for_unmet(host)) else use
 
     def restore(self, host: Host, packages: Sequence[Package]) -> list[Package]:
         """Reinstall those of the packages that the stack needs, from the stack's sources. Return the others."""
@@ -109,9 +137,12 @@ class PythonPackages(EnvResource[PackagesSpec]):
         return [each for each in packages if each.name not in needs or each.build]
 
     def _repair(self, host: Host) -> None:
-        pip = PipTool(host, self._environment)
+        pip, before = PipTool(host, self._environment), host.observe(self._environment.contents).wheels
         with self._uploads:
             self._remove_mixed(host, pip)
+            contents, left_alone = host.observe(self._environment.contents), {*self._rivals, *self._waived(host)}
+            if not self._rivals_in(contents):
+                install_hashed(pip, self.spec.packages.hashed, contents, self._target(host, contents), left_alone)
             if self._framework:
                 self._repair_framework(host, pip, self._framework)
             # First, because another file of the same version can have other dependencies.
@@ -121,16 +152,39 @@ class PythonPackages(EnvResource[PackagesSpec]):
             else:
                 self._install_unmet(host, pip)
             self._reinstall_damaged(host)
+        added = host.observe(self._environment.contents).wheels.keys() - before.keys()
+        InstalledRecord(self._environment).update(host, "wheel", added.intersection(self.needed(host)))
 
     def _install_unmet(self, host: Host, pip: PipTool) -> None:
         contents, needs = self._observe(host)
-        if unmet := [need.name for need in needs.values() if not need.is_met]:
-            wanted = [self._line(host, requirement, needs) for requirement in self._applicable(host, contents)]
-            # A package that asks for another distribution of the framework must not bring it in.
-            version = contents.wheels[self._framework].version if self._framework in contents.wheels else None
-            provided = dict.fromkeys(self._rivals, version) if version else {}
-            fixed = [f"{name}=={version}" for name in (self._framework, *provided) if version]
-            pip.install(unmet, wanted, self._limits(host, contents) + fixed, provided)
+        unmet = [need.name for need in needs.values() if not need.is_met]
+        unmet += [each.label for each, _ in self._missing_unnamed(host, contents)]
+        if unmet:
+            pip.install(unmet, *self._input_for_unmet(host))
+
+    def _unnamed(self, host: Host, contents: Contents) -> list[tuple[Unnamed, Package | None]]:
+        target = self._target(host, contents)
+        return [(each, each.package_in(contents)) for each in self.spec.packages.unnamed if each.applies_to(target)]
+
+    def _missing_unnamed(self, host: Host, contents: Contents) -> list[tuple[Unnamed, str]]:
+        """Return each one that is not installed, with pip's line for it."""
+        missing = (each for each, package in self._unnamed(host, contents) if not package)
+        return [(each, self._line_of(host, each)) for each in missing if each.label not in self._waived(host)]
+
+    def _line_of(self, host: Host, unnamed: Unnamed) -> str:
+        source = unnamed.source
+        return self._send(host, source) + unnamed.extras if isinstance(source, Path) else source
+
+    def _input_for_unmet(self, host: Host) -> tuple[list[str], list[str], dict[str, str]]:
+        """Return the requirements, the constraints, and the versions that count as installed."""
+        contents, needs = self._observe(host)
+        wanted = [self._line(host, requirement, needs) for requirement in self._applicable(host, contents)]
+        wanted += [line for _, line in self._missing_unnamed(host, contents)]
+        # A package that asks for another distribution of the framework must not bring it in.
+        version = contents.wheels[self._framework].version if self._framework in contents.wheels else None
+        provided = dict.fromkeys(self._rivals, version) if version else {}
+        fixed = [f"{name}=={version}" for name in (self._framework, *provided) if version]
+        return wanted, self._limits(host, contents) + fixed, provided
 
     def _install_around_waivers(self, host: Host, pip: PipTool) -> None:
         """Install what is missing one level at a time, since pip's resolver would also change a waived version."""
@@ -141,6 +195,7 @@ class PythonPackages(EnvResource[PackagesSpec]):
             lines = {
                 need.name: self._source(host, need.name, contents) or f"{need.name}{need.specifier}" for need in unmet
             }
+            lines |= {each.label: line for each, line in self._missing_unnamed(host, contents)}
             if not lines or lines in tried:
                 return
             tried.append(lines)
@@ -214,7 +269,9 @@ class PythonPackages(EnvResource[PackagesSpec]):
             elif self._waives_a_version(host):
                 pip.install_alone([framework], [wanted], unsuitable)
             else:
-                pip.install([framework], [wanted], self._limits(host, contents) + unsuitable)
+                pip.install(
+                    [framework], [wanted, *self.spec.packages.alongside], self._limits(host, contents) + unsuitable
+                )
 
     def _is_unwanted_cpu_build(self, host: Host, framework: Package, contents: Contents) -> bool:
         """Return whether it is a CPU build that the stack did not ask for, on a host that has GPUs."""
@@ -231,15 +288,16 @@ class PythonPackages(EnvResource[PackagesSpec]):
     def _observe(self, host: Host) -> tuple[Contents, dict[str, Need]]:
         contents = host.observe(self._environment.contents)
         provided = [self._framework, *self._rivals] if self._framework else []
-        return contents, trace_needs(
-            self._requirements, self._constraints, contents, self._target(host, contents), provided
-        )
+        wanted, target = self._applicable(host, contents), self._target(host, contents)
+        return contents, trace_needs(wanted, self._constraints, contents, target, provided)
 
     def _target(self, host: Host, contents: Contents) -> Target:
         return Target(contents.python or first_series(self.spec.python), host.facts.platform)
 
     def _applicable(self, host: Host, contents: Contents) -> list[Requirement]:
-        return [wanted for wanted in self._requirements if applies(wanted, self._target(host, contents))]
+        target = self._target(host, contents)
+        built = (Requirement(package.name + each.extras) for each, package in self._unnamed(host, contents) if package)
+        return [*(wanted for wanted in self._requirements if applies(wanted, target)), *built]
 
     def _rivals_in(self, contents: Contents) -> list[str]:
         return [name for name in self._rivals if name in contents.wheels]
@@ -265,14 +323,23 @@ class PythonPackages(EnvResource[PackagesSpec]):
         return self._source(host, need.name, contents) or f"{need.name}=={need.installed.version}"
 
     def _source(self, host: Host, name: str, contents: Contents) -> str | None:
-        """Return pip's line for a package that the stack names by URL or file, and None for any other."""
+        """Return pip's line for a package that the stack names by hash, URL or file, and None for any other."""
+        hashed = applicable(self.spec.packages.hashed, self._target(host, contents)).get(name)
+        # Another build of the framework, such as the one with CUDA, has other hashes.
+        is_another_build = name in contents.wheels and "+" in contents.wheels[name].version
+        if hashed and (not is_another_build or "+" in hashed.requirement):
+            return hashed.line
         if url := self._url_of(host, name, contents):
             return f"{name} @ {url}"
-        return self._upload(host, name)
+        built = (each for each, package in self._unnamed(host, contents) if package and package.name == name)
+        return next((self._line_of(host, each) for each in built), None) or self._upload(host, name)
 
     def _upload(self, host: Host, name: str) -> str | None:
-        if name in self._wheels and name not in self._uploaded:
-            delivery = deliver_wheel(host, self._environment.prefix, self._wheels[name])
-            self._uploaded[name] = self._uploads.enter_context(delivery)
-            self._uploads.callback(self._uploaded.pop, name)
-        return self._uploaded.get(name)
+        return self._send(host, self._wheels[name]) if name in self._wheels else None
+
+    def _send(self, host: Host, file: Path) -> str:
+        """Put a file on the host for the length of this repair, and return its path as pip takes it."""
+        if file not in self._uploaded:
+            self._uploaded[file] = self._uploads.enter_context(deliver_wheel(host, self._environment.prefix, file))
+            self._uploads.callback(self._uploaded.pop, file)
+        return self._uploaded[file].replace("\\", "/")

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from provisioner.compat.frameworks.registry import frameworks_in
+from provisioner.compat.gpu_packages import module_of
+from provisioner.compat.versions import first_series
 from provisioner.components.base import Component, StackKey, StackPlan
 from provisioner.components.cuda.component import Cuda
 from provisioner.components.cuda.library_paths import LibraryPaths
+from provisioner.components.packages.pip_check import Target, applies
 from provisioner.components.resource import AnyStep, PlannedStep
 from provisioner.components.verify.library_shadows import LibraryShadows, LibraryShadowsSpec
 from provisioner.components.verify.toolkit import VerifyToolkit, VerifyToolkitSpec
@@ -65,7 +68,14 @@ def _spec(stack: StackPlan, environment: Environment) -> VerifySpec:
         timeout=declaration.option("verify", "timeout") or _DEFAULT_SECONDS,
         toolkit=toolkit.directory if toolkit else None,
         libraries=stack.part(LibraryPaths).directories,
+        imports=_imports(stack),
     )
+
+
+def _imports(stack: StackPlan) -> dict[str, str]:
+    target = Target(first_series(stack.versions["python"]), stack.platform)
+    names = (each.name for each in stack.declaration.packages.wanted if applies(each.requirement, target))
+    return {name: module for name in names if (module := module_of(name, uses_gpu=stack.request.uses_gpu))}
 
 
 def _require_a_download_of_mnist(declaration: Declaration) -> None:

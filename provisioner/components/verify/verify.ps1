@@ -8,6 +8,8 @@ function run_workload([string]$Environment, [string]$Devices) {
     Update-Variables
     Remove-Item env:PYTHONPATH, env:PYTHONHOME, env:CONDA_PREFIX, env:CONDA_SHLVL, env:CONDA_DEFAULT_ENV -ErrorAction SilentlyContinue
     $env:KERAS_HOME, $env:PYTHONIOENCODING = $scratch, 'utf-8'
+    # Python's own start-up would hide a fault of activation. The workload checks it separately.
+    $env:PROVISION_NO_STARTUP = '1'
     # In variables, so that cmd.exe reads no path in a code page.
     $env:_PROVISION_ENV, $env:_PROVISION_PREFIX, $env:_PROVISION_DEVICES = $Environment, (Get-Prefix $Environment), $Devices
     $activation = 'call "%_PROVISION_PREFIX%\condabin\conda.bat" activate "%_PROVISION_ENV%"'
@@ -21,4 +23,24 @@ function run_workload([string]$Environment, [string]$Devices) {
 function record_verification([string]$Environment, [string]$Outcome) {
     $mark = "$Environment\.provision\verification-failed"
     if ($Outcome -eq 'passed') { Remove-Entry $mark } else { Write-Mark $mark }
+}
+
+# Windows has no boot id, so one is stored in a volatile registry key, which only an administrator can make.
+$VerifiedBootKey = 'SOFTWARE\provision-boot'
+
+function Get-CurrentBoot { "boot`t$(Get-MachineValue $VerifiedBootKey 'verified')" }
+
+function last_pass([string]$Record) {
+    Get-CurrentBoot
+    if (Test-Exists $Record) { [IO.File]::ReadAllLines($Record) | ForEach-Object { "recorded $_" } }
+}
+
+# Without a stack, it removes the record.
+function record_pass([string]$Record, [string]$Stack, [string]$Time) {
+    Remove-Entry $Record
+    if (-not $Stack -or -not (Test-Administrator)) { return }
+    $key = (Open-Hive).CreateSubKey($VerifiedBootKey, [Microsoft.Win32.RegistryKeyPermissionCheck]::Default, [Microsoft.Win32.RegistryOptions]::Volatile)
+    if (-not $key.GetValue('verified')) { $key.SetValue('verified', "$([guid]::NewGuid())") }
+    New-Folder (Get-Parent $Record)
+    [IO.File]::WriteAllLines($Record, [string[]]('format=1', "stack`t$Stack", "time`t$Time", (Get-CurrentBoot)))
 }

@@ -1,8 +1,11 @@
 """Runs real work in the activated environment, on each visible GPU in turn."""
 
+import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -22,6 +25,7 @@ from provisioner.components.verify.gpus import (
 from provisioner.components.verify.tool_checks import tool_checks
 from provisioner.errors import DeadlineExceeded, HostError
 from provisioner.facts.nvidia.gpus import Gpu
+from provisioner.facts.paths import join_path
 from provisioner.hostops import workspace
 from provisioner.redaction import is_secret_name
 from provisioner.resources.base import (
@@ -31,7 +35,7 @@ from provisioner.resources.base import (
     Reading,
     Verification,
 )
-from provisioner.transport.scripts import Script
+from provisioner.transport.scripts import Probe, Script, values_of
 
 _SCRIPT = Script.beside(__file__, workspace.SCRIPT)
 _RESULT_PREFIX = "provision-result "
@@ -58,6 +62,8 @@ class VerifySpec(InEnvironment):
     """The directory of the machine's toolkit."""
     libraries: tuple[str, ...]
     """The directories that hold the stack's libraries, unless ENV/cuda leads to them."""
+    imports: Mapping[str, str] = field(default_factory=dict)
+    """The module of each listed package that is built against one PyTorch or CUDA."""
 
 
 class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
@@ -69,6 +75,7 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
         self._versions = {name: version.without_build()[0] for name, version in spec.versions.items()}
         self._frameworks = [name for name in FRAMEWORKS if name in self._versions]
         self._visible = spec.variables.get("CUDA_VISIBLE_DEVICES")
+        self._checks_unactivated = False
         self._settings = {
             "path": spec.environment.path,
             "components": sorted(self._versions),
@@ -91,8 +98,11 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
             raise HostError(f"there is no environment at {self._environment.path} to verify. Run apply first")
         if self.spec.on_gpu and (waiting := awaiting_reboot(host, self.name)):
             return waiting
-        left, failures, has_run = [], [], False
-        for gpu in gpus_to_verify(host, self._visible) if self.spec.on_gpu and self._frameworks else []:
+        stack, left, failures, has_run = self._stack_digest(host), [], [], False
+        self._checks_unactivated = bool(self.spec.variables and (contents.has_startup or contents.virtual_python))
+        if self.spec.variables and not self._checks_unactivated:
+            host.note(f"{self.name} was not verified without activation, because it has no start-up file. Run apply")
+        for gpu in filter(None, self._gpus(host)):
             if unverified := skip_if_busy(host, self.name, gpu):
                 left.append(unverified)
             else:
@@ -104,25 +114,69 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
             call = _SCRIPT.call("record_verification", self._environment.path, "failed" if failures else "passed")
             if host.run("recording the outcome", call, check=False).status:
                 host.note("this account cannot record the verification's outcome, so audit will not know of it")
+        if failures or not left:
+            time = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+            call = _SCRIPT.call("record_pass", self._record(host), "" if failures else stack, time)
+            host.run("recording the outcome", call, check=False)
         if failures:
             raise failures[0]
         return left
+
+    def recall(self, host: Host) -> bool:
+        """Report the last verification, if this same stack has passed on these GPUs since the host booted."""
+        if host.is_deep or _FAILED_MARK in host.observe(self._environment.contents).marks:
+            return False
+        text = host.observe(Probe(_SCRIPT.call("last_pass", self._record(host)), str))
+        is_this_boot = values_of("recorded boot", text) == values_of("boot", text)
+        if not is_this_boot or values_of("recorded stack", text) != [self._stack_digest(host)]:
+            return False
+        time = "".join(values_of("recorded time", text))
+        reason = f"not run again, since nothing has changed and the host has not rebooted after it passed at {time}"
+        for gpu in self._gpus(host) or [None]:
+            for framework in self._frameworks or [""]:
+                host.record(Verification(self.name, label_of(gpu), "passed", framework or None, reason=reason))
+        return True
+
+    def _gpus(self, host: Host) -> Sequence[Gpu | None]:
+        return gpus_to_verify(host, self._visible) if self.spec.on_gpu and self._frameworks else []
+
+    def _record(self, host: Host) -> str:
+        """Return the path of this host's record of a pass. Several hosts can share an environment."""
+        hostname = re.sub(r"[^\w-]", "_", host.facts.system.hostname)
+        return join_path(self._environment.path, f".provision/verified-{hostname}")
+
+    def _stack_digest(self, host: Host) -> str:
+        """Return a hash of all that a pass depends on: the declaration, the packages, the driver and the GPUs."""
+        packages = sorted((p.name, p.version, p.build) for p in host.observe(self._environment.contents).packages)
+        graphics, versions = host.facts.graphics, {name: each.text for name, each in self._versions.items()}
+        hardware = [graphics.driver, self.spec.on_gpu, [device_of(gpu) for gpu in graphics.gpus]]
+        parts = [self._settings, versions, dict(self.spec.imports), packages, hardware, _workload()]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def _faults_shown_by(self, reading: Reading) -> tuple[str, ...]:
         return ()
 
     def _verify(self, host: Host, gpu: Gpu | None) -> list[HostError]:
         """Run each framework's checks in its own process, so that none can use the libraries that another loaded."""
-        return [error for framework in self._frameworks or [""] if (error := self._run(host, gpu, framework))]
+        errors = [error for framework in self._frameworks or [""] if (error := self._run(host, gpu, framework))]
+        # That check uses no GPU, so once is enough.
+        self._checks_unactivated = False
+        return errors
 
     def _run(self, host: Host, gpu: Gpu | None, framework: str) -> HostError | None:
         results: dict[str, dict[str, Any]] = {}
         label, devices = label_of(gpu), device_of(gpu) if gpu else "-1"
+        importer = "pytorch" if "pytorch" in self._frameworks else next(iter(self._frameworks), "")
+        settings = self._settings | {
+            "framework": self._settings_of(framework),
+            "imports": dict(self.spec.imports) if framework == importer else {},
+            "checks_unactivated": self._checks_unactivated,
+        }
         try:
             output = host.run(
                 f"verifying on {label}",
                 _SCRIPT.call("run_workload", self._environment.path, devices, *_workload()),
-                variables={"settings": json.dumps(self._settings | {"framework": self._settings_of(framework)})},
+                variables={"settings": json.dumps(settings)},
                 timeout=self.spec.timeout,
                 check=False,
                 on_line=lambda line: _collect(line, results),

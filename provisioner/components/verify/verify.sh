@@ -18,7 +18,8 @@ run_workload() {
     # Activated as a user would, by conda itself, and not on top of whatever the controller had active.
     unset PYTHONPATH PYTHONHOME CONDA_PREFIX CONDA_SHLVL CONDA_DEFAULT_ENV
     unset BASH_ENV ENV
-    export LC_ALL=C.UTF-8 KERAS_HOME="$scratch" TMPDIR="$scratch"
+    # Python's own start-up would hide a fault of activation. The workload checks it separately.
+    export LC_ALL=C.UTF-8 KERAS_HOME="$scratch" TMPDIR="$scratch" PROVISION_NO_STARTUP=1
     # Packages' activation scripts are written for a user's bash, and need not end in success.
     # shellcheck disable=SC2016
     "$(command -v bash || echo sh)" -c '
@@ -35,4 +36,23 @@ record_verification() {
     else
         write_mark "$1/.provision/verification-failed"
     fi
+}
+
+# Prints what identifies this boot. A container or a WSL distribution restarts without its kernel.
+current_boot() {
+    printf 'boot\t%s %s\n' "$(cat /proc/sys/kernel/random/boot_id)" "$(sed 's/.*) //' /proc/1/stat 2>/dev/null | cut -d ' ' -f 20)"
+}
+
+# Usage: last_pass RECORD
+last_pass() {
+    current_boot
+    [ ! -r "$1" ] || sed 's/^/recorded /' "$1"
+}
+
+# Usage: record_pass RECORD STACK TIME. Without a stack, it removes the record.
+record_pass() {
+    rm -f "$1"
+    [ -n "$2" ] || return 0
+    mkdir -p "${1%/*}"
+    { printf 'format=1\nstack\t%s\ntime\t%s\n' "$2" "$3" && current_boot; } >"$1"
 }

@@ -140,7 +140,7 @@ class EnvironmentCheck:
             yield "damaged-package", damage.message
         if contents.lacks_python or ("python" in contents.conda and contents.conda["python"].damage):
             yield "damaged-package", "its Python has lost files, or is gone"
-        sees_user_sites = not contents.virtual_python or self._path == "/usr/local"
+        sees_user_sites = not (contents.virtual_python or contents.ignores_user_site) or self._path == "/usr/local"
         for site in sites:
             if (
                 sees_user_sites

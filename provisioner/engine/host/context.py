@@ -1,5 +1,6 @@
 """The `Host` that resources are given: it runs their probes and commands, and caches what the probes return."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NoReturn, TypeVar
@@ -16,6 +17,8 @@ from provisioner.transport.command_stream import AnswerTooLarge
 from provisioner.transport.scripts import Call, EnvironmentVariables, Output, Probe
 
 T = TypeVar("T")
+_RECORD = re.compile(r"[a-z_]+\t|provision-result ")
+"""A line that a host's script prints for the controller to parse."""
 
 
 def with_environment(call: Call, environment: EnvironmentVariables) -> Call:
@@ -137,7 +140,7 @@ class HostContext:
         session, doing = self.session, self.labels.apply(doing)
 
         def handle_line(line: str) -> None:
-            session.emit("output", line)
+            session.emit("output", line, is_shown=not _RECORD.match(line))
             if on_line:
                 on_line(line)
 
@@ -166,6 +169,9 @@ class HostContext:
 
     def note(self, text: str) -> None:
         self.session.note(text)
+
+    def show_progress(self, text: str) -> None:
+        self.session.emit("output", text)
 
     def warn(self, text: str) -> None:
         self.session.warn(text)

@@ -7,6 +7,7 @@ from provisioner.engine.host.drain import Drain
 from provisioner.engine.host.session import Session
 from provisioner.engine.results import Event
 from provisioner.facts.jobs import Use, jobs_using
+from provisioner.facts.paths import normalize_path
 from provisioner.redaction import printable
 from provisioner.resources.readings import some_of
 
@@ -33,13 +34,13 @@ class DisruptionGuard:
 
     def make_way(self, use: Use) -> bool:
         """Drain the host and wait for jobs that use `use`. If some remain, record the deferral and return False."""
-        if self._session.report.deferred:
+        if self._session.is_held_back:
             return False
         # Drain first, so that no job starts between the check and the change.
         self._drain.begin()
         jobs = self._await_end(use)
         if jobs and not self._options.disrupt_jobs:
-            self._session.report.deferred = printable(some_of(jobs))
+            self._defer(use, printable(some_of(jobs)))
             if self._allowed == Use():
                 self._drain.end(include_earlier=False)
             return False
@@ -52,6 +53,13 @@ class DisruptionGuard:
         """Wait until no job uses a GPU, for as long as --wait-idle allows."""
         if self._options.wait_idle:
             self._await_end(Use(gpus=True))
+
+    def _defer(self, use: Use, jobs: str) -> None:
+        """Record a deferral. Other plays can need a driver or a toolkit, but none needs another's environment."""
+        session, environments = self._session, set(map(normalize_path, self._host_context.facts.environments))
+        session.report.deferred = "; ".join(dict.fromkeys(filter(None, (session.report.deferred, jobs))))
+        session.is_held_back = True
+        session.holds_back_later_plays |= use.gpus or not environments.issuperset(map(normalize_path, use.folders))
 
     def _await_end(self, use: Use) -> list[str]:
         """Wait for the jobs to end, for as long as --wait-idle allows, and return those that remain."""

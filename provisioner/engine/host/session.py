@@ -100,6 +100,9 @@ class Session:
         """The name of the lock that the host holds while it runs a module's repair."""
         self.endpoint = endpoint
         self.has_changed = False
+        self.is_held_back = False
+        """True once running jobs have deferred a change that the rest of the current play may need."""
+        self.holds_back_later_plays = False
         self.is_unverified = False
         """True if a play has left the host unverified, so that a later play must not put it back in service."""
         self.lost_lock: str | None = None
@@ -189,11 +192,12 @@ class Session:
         self._steps_since_change += 1
         self.run.on_event(Event(self.report.name, "step", step))
 
-    def emit(self, kind: Literal["work", "output"], text: str) -> None:
-        """Log an activity or a line of output and send it to the listener, unless the task has no_log."""
+    def emit(self, kind: Literal["work", "output"], text: str, *, is_shown: bool = True) -> None:
+        """Log an activity or a line of output, and show it to the listener, unless the task has no_log."""
         if not self.is_muted:
             self.log(f"==> {self.step}: {text}" if kind == "work" else text)
-            self.run.on_event(Event(self.report.name, kind, self.cleaned(text)))
+            if is_shown:
+                self.run.on_event(Event(self.report.name, kind, self.cleaned(text)))
 
     def note(self, text: str) -> None:
         self._add(self.report.notes, text)

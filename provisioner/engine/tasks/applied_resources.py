@@ -124,9 +124,9 @@ class AppliedResources:
     def repair(self, applied: AppliedResource, readings: list[Reading]) -> bool:
         """Repair a resource and check the result. Return False if it deferred the change for a new job."""
         self._repaired.append(applied)
-        deferral = self._session.report.deferred
+        deferral = self._session.is_held_back
         applied.resource.repair(applied.host_context, readings)
-        if self._session.report.deferred != deferral:
+        if self._session.is_held_back != deferral:
             self._repaired.pop()
             return False
         self.check_fixed(applied, "after the repair", Remedy.REPAIR)
@@ -169,7 +169,7 @@ class AppliedResources:
         for applied in reversed(self.all):
             self._session.step = applied.label.title
             applied.resource.conclude(applied.host_context, succeeded=True)
-            if self._session.report.deferred:
+            if self._session.is_held_back:
                 self._update_repaired(applied, applied.findings[Remedy.AT_END])
             elif applied.findings[Remedy.AT_END]:
                 self.check_fixed(applied, "at the end of the play", Remedy.AT_END)

@@ -96,7 +96,7 @@ class Convergence:
 
     def begin(self) -> None:
         """Start the play."""
-        self.is_deferred = bool(self.session.report.deferred)
+        self.is_deferred = self.session.is_held_back = self.session.holds_back_later_plays
         self._verified_before = len(self.session.report.verification)
         if self.command != "verify":
             self.drain.load()
@@ -235,7 +235,10 @@ class Convergence:
         """Run a step that has no state, such as a verification, after any reboot that is due and allowed."""
         self._reboot_if_needed()
         self.session.step = applied.label.title
-        if not self.session.report.deferred:
+        is_in_sync = not self.session.has_changed and not any(each.counts for each in self.session.report.findings)
+        if self.command == "apply" and is_in_sync and applied.resource.recall(applied.host_context):
+            return
+        if not self.session.is_held_back:
             self._guard.await_idle_gpus()
         self._applied_resources.report(applied, list(applied.resource.perform(applied.host_context)))
 
@@ -283,7 +286,7 @@ class Convergence:
     def _reboot_if_needed(self) -> None:
         """Reboot if a repair asked for it and it is allowed. It is called late, so that one reboot is enough."""
         waiting = self._applied_resources.awaiting(Remedy.REBOOT)
-        if not waiting or not self._may_reboot or self.session.report.deferred:
+        if not waiting or not self._may_reboot or self.session.is_held_back:
             return
         host_context = waiting[0].host_context
         if reason := reason_not_to_reboot(self.session, host_context):
@@ -321,7 +324,7 @@ class Convergence:
         if applied_resources.awaiting(Remedy.REBOOT):
             return (
                 Outcome.UNTRIED
-                if self.session.report.deferred and not applied_resources.has_repaired_stack
+                if self.session.is_held_back and not applied_resources.has_repaired_stack
                 else Outcome.FAILED
             )
         if not self.makes_changes:

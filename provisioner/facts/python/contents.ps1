@@ -33,7 +33,7 @@ function Show-Wheel([string]$Record) {
 }
 
 function environment_contents([string]$Environment) {
-    Deny-LaterRecords $Environment 'installed-files', 'locked', 'project-*'
+    Deny-LaterRecords $Environment 'installed-files', 'locked', 'project-*', 'added-packages', 'verified-*'
     foreach ($mark in Get-Entries "$Environment\.provision") { "mark`t.provision/$(Get-Name $mark)" }
     if (Test-Exists "$(Get-Parent $Environment)\.provision\set-aside\$(Get-Name $Environment)") { "mark`tset-aside/it" }
     $virtual = Get-VirtualPython $Environment
@@ -47,6 +47,9 @@ function environment_contents([string]$Environment) {
     Show-CondaRecords $Environment
     $site = "$Environment\Lib\site-packages"
     foreach ($record in Get-HalfInstalled $Environment) { "half_installed`t$($record.Replace('\', '/'))" }
+    if ((Test-Filled "$site\00-provision.pth") -and (Test-Filled "$site\_provision_startup.py")) {
+        if ([IO.File]::ReadAllText("$site\00-provision.pth") -match "'PYTHONNOUSERSITE': '[^']") { "startup`tisolated" } else { "startup`topen" }
+    }
     foreach ($record in Get-Entries $site '*.dist-info') { Show-Wheel $record }
     foreach ($record in Get-Entries $site '*.egg') { Show-Distribution "$record\EGG-INFO\PKG-INFO" }
     foreach ($record in Get-Entries $site '*.egg-info') { $record, "$record\PKG-INFO" | ForEach-Object { Show-Distribution $_ } }

@@ -56,6 +56,9 @@ class Contents:
     virtual_python: str | None = None
     """The Python version of a virtual environment. None for a conda environment."""
     lacks_python: bool = False
+    has_startup: bool = False
+    """Its Python sets the stack's variables when it starts."""
+    ignores_user_site: bool = False
     unchecked_files: list[str] = field(default_factory=list)
     """The files that this account has no permission to check."""
 
@@ -86,6 +89,8 @@ def parse_contents(text: str) -> Contents:
                 contents.exists = True
             case ["venv", version, has_python]:
                 contents.virtual_python, contents.lacks_python = version, has_python != "True"
+            case ["startup", kind]:
+                contents.has_startup, contents.ignores_user_site = True, kind == "isolated"
             case ["foreign", _]:
                 contents.has_other_files = True
             case ["mark", path]:

@@ -83,6 +83,10 @@ environment_contents() {
     list_conda_records
     find_site "$env"
     half_installed
+    if [ -r "$site/00-provision.pth" ] && [ -s "$site/_provision_startup.py" ]; then
+        read -r line <"$site/00-provision.pth" || :
+        case $line in *"'PYTHONNOUSERSITE': '"[!\']*) printf 'startup\tisolated\n' ;; *) printf 'startup\topen\n' ;; esac
+    fi
     site_contents
 }
 

@@ -7,7 +7,7 @@ function find_pythons([string]$FrameworkModules) {
     $parents = @($env:ProgramData, $env:ProgramW6432, "$env:SystemDrive\")
     foreach ($folder in Get-Homes) {
         $parents += $folder, "$folder\AppData\Local", "$folder\AppData\Local\Programs\Python"
-        $places += "$folder\.conda", "$folder\AppData\Local\provision\conda"
+        $places += "$folder\.conda", "$folder\AppData\Local\provision\conda", "$folder\AppData\Roaming\mamba", "$folder\.local\share\mamba"
         try { $places += [IO.File]::ReadAllLines("$folder\.conda\environments.txt") } catch { }
     }
     foreach ($parent in $parents) {

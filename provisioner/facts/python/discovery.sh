@@ -13,9 +13,10 @@ find_pythons() {
     shift
     homes=$(list_homes | cut -f 2)
     {
-        printf '%s\n' "$@" "${CONDA_PREFIX-}" "${VIRTUAL_ENV-}" /opt/* /usr/local/*conda* /usr/local/miniforge* /srv/*
+        printf '%s\n' "$@" "${CONDA_PREFIX-}" "${VIRTUAL_ENV-}" "${MAMBA_ROOT_PREFIX-}" /opt/* /usr/local/*conda* /usr/local/miniforge* /srv/*
         printf '%s\n' "$homes" | while IFS= read -r home; do
             printf '%s\n' "$home"/*conda* "$home"/*forge* "$home"/*mamba "$home/.conda" "$home/.local/share/provision/conda" \
+                "$home/.local/share/mamba" \
                 "$home"/.virtualenvs/* "$home"/*env "$home"/.venv "$home"/*/.venv "$home"/*/venv
             head -n 200 "$home/.conda/environments.txt" 2>/dev/null || :
         done

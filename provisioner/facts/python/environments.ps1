@@ -11,6 +11,7 @@ function Show-Environment([string]$Environment, [string]$WheelPatterns) {
     $virtual = Get-VirtualPython $Environment
     if (-not $virtual -and -not [IO.Directory]::Exists("$Environment\conda-meta")) { return }
     "environment`t$Environment"
+    if (Test-Exists "$Environment\.provision") { "managed`tyes" }
     if ($virtual) { "venv`t$virtual" }
     foreach ($record in @(Get-Entries "$Environment\conda-meta" '*.json') -match '\\(python|cud\w+)-\d[^\\]*$') {
         "conda`t$(Get-Name $record)"

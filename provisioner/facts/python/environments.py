@@ -39,6 +39,8 @@ class InstalledVersions:
     versions: dict[str, str] = field(default_factory=dict)
     packages: dict[str, str] = field(default_factory=dict)
     """The package that provides each component."""
+    is_managed: bool = False
+    """Whether provision has built or changed it."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ def parse_environments(text: str) -> Environments:
             prefixes.add(value)
         elif kind == "environment":
             current = by_path[value] = InstalledVersions()
+        elif kind == "managed":
+            current.is_managed = True
         elif kind == "venv":
             current.versions["python"] = value
         elif match := re.fullmatch(r"(.+?)-(\d[^-]*?)(-.*\.json|\.dist-info)", value):

@@ -14,6 +14,7 @@ list_environments() {
         for env in "$prefix"/envs/*; do
             [ -d "$env/conda-meta" ] || continue
             printf 'environment\t%s\n' "$env"
+            [ ! -d "$env/.provision" ] || printf 'managed\tyes\n'
             for record in "$env"/conda-meta/python-[0-9]* "$env"/conda-meta/cud*-[0-9]*; do
                 [ ! -e "$record" ] || printf 'conda\t%s\n' "${record##*/}"
             done

@@ -15,8 +15,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from provisioner.artifacts.sources import without_credentials
+from provisioner.documents.dependencies.lines import OPTION, URL, logical_lines
 from provisioner.documents.raw_text import decode_text
-from provisioner.documents.requirement_lines import OPTION, URL, logical_lines
 from provisioner.errors import Location
 from provisioner.facts.jobs import Use
 from provisioner.modules.base import SiteResource, blocked, choice, each_time, flag, optional, words

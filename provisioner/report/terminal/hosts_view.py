@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, get_args
 
 from provisioner.engine.diagnosis import Diagnosis
-from provisioner.engine.results import Failure, Finding, HostReport, Report
+from provisioner.engine.results import EnvironmentReport, Failure, Finding, HostReport, Report
 from provisioner.report.groups import with_consequences
 from provisioner.report.terminal.styles import COLOURS, paint
 from provisioner.report.terminal.summary import closing_lines, diagnosis_lines, state_of
@@ -41,7 +41,9 @@ class HostsView:
                 yield paint(f"stack {name}".strip() + ": " + ", ".join(map(" ".join, stack.items())), dim=True)
         if host.facts:
             yield from map(paint, fact_lines(host.facts))
-        yield from self._blocks(host.findings) if self.in_terminal else self._rows(host.findings)
+        new = _new_environments(host) if host.status == "changed" and not self.verbose else []
+        findings = [each for each in host.findings if not any(_is_part_of_install(each, env) for env in new)]
+        yield from self._blocks(findings) if self.in_terminal else self._rows(findings)
         yield from (paint(f"fixed: {each.id}: {each.message}", "green") for each in host.fixed)
         yield from (paint(f"not checked this time: {each.id}: {each.message}", "yellow") for each in host.unconfirmed)
         for message in host.messages:
@@ -66,7 +68,12 @@ class HostsView:
             yield from self._failure(host.failure, host.diagnoses)
         elif report.command == "apply" and host.status == "changed":
             for each in host.environments:
+                if each in new:
+                    versions = ", ".join(map(" ".join, each.found.items()))
+                    yield paint(f"installed {each.name}: {versions}", "green", bold=True)
                 yield paint(f"to use it: {each.activate}")
+                if each in new and each.python:
+                    yield paint(f"or, with no activation: {each.python}")
 
     def _failure(self, failure: Failure, diagnoses: Sequence[Diagnosis]) -> Iterator[str]:
         yield paint(f"step: {failure.step}", "red")
@@ -133,7 +140,7 @@ class HostsView:
         """Yield the result of one verification, with its failed checks, or with all of them under -v."""
         checks = verification.checks
         speed = next((f", {check.detail}" for check in checks if check.name == "speed" and check.passed), "")
-        outcome = verification.reason if verification.status == "unverified" else None
+        outcome = verification.reason if verification.status != "failed" else None
         outcome = outcome or f"{sum(check.passed for check in checks)} of {len(checks)} checks passed{speed}"
         subject = verification.environment
         if verification.framework not in (None, subject):
@@ -143,6 +150,23 @@ class HostsView:
         for check in checks:
             if self.verbose or not check.passed:
                 yield paint(f"  {check.name}: {check.detail}", None if check.passed else "red")
+
+
+def _new_environments(host: HostReport) -> list[EnvironmentReport]:
+    """Return the environments that this run made where there was none."""
+    made = {
+        each.resource for each in host.findings if (each.field, each.found, each.repaired) == ("python", None, True)
+    }
+    return [
+        env for env in host.environments if not made.isdisjoint((f"conda_env:{env.name}", f"virtual_env:{env.name}"))
+    ]
+
+
+def _is_part_of_install(finding: Finding, environment: EnvironmentReport) -> bool:
+    """Return whether a finding only says that something of a new environment, or of its conda, was not there yet."""
+    name = finding.resource.partition(":")[2]
+    is_its_own = name == environment.prefix or name.partition("/")[0] == environment.name
+    return is_its_own and finding.repaired and finding.found is None
 
 
 def _row_state(finding: Finding) -> str:

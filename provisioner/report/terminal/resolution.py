@@ -59,7 +59,7 @@ def as_table(answer: Answer) -> Iterator[str]:
             yield paint(f"  {listing(each.stack)}") + paint(f"  ({_VERDICTS[each.verdict][0]})", dim=True)
         return
     rows = [(TITLES[name], version, resolution.reasons[name]) for name, version in answer.stack.items()]
-    rows += [("pin", pin, "the framework allows later releases, but they break it") for pin in resolution.pins]
+    rows += [("pin", pin, "the framework allows other releases, but they break it") for pin in resolution.pins]
     width = max(len(version) for _, version, _ in rows)
     for title, version, reason in rows:
         yield f"  {title:<10}  " + paint(f"{version:<{width}}", bold=True) + paint(f"  {reason}", dim=True)

@@ -1,3 +1,6 @@
+- name: Read the projects' requirements
+  project_files:
+
 - name: Install or adopt conda
   conda:
 
@@ -19,5 +22,14 @@
 - name: Check that no file has been changed
   changed_files:
 
+- name: Let its Python run without activation
+  startup:
+
 - name: Make its Python the first on PATH
   python_path:
+
+- name: Retire the environment
+  retired_env:
+
+- name: Remove what leads to a retired environment
+  entry_points:

@@ -1,3 +1,6 @@
+- name: Read the projects' requirements
+  project_files:
+
 - name: Check the declared GPUs
   gpu:
 

@@ -6,3 +6,9 @@
 
 - name: Install the projects
   projects:
+
+- name: Remove the packages that have left the playbook
+  leftover_packages:
+
+- name: Lead users to the environment
+  entry_points:

@@ -18,6 +18,7 @@ cases:
       conda:/opt/provision version: [broken, python, repair]
       conda_shell_hook:/opt/provision script: [differs, python, repair, conda:/opt/provision version]
       conda_env:work python: [broken, python, repair, conda:/opt/provision version]
+      startup:work files: [differs, python, repair, conda_env:work python]
       cuda:work version: [broken, cuda, repair, conda_env:work python]
       activation:work/libraries LD_LIBRARY_PATH: [broken, cuda, repair, conda_env:work python]
       activation:work/libraries PATH: [broken, cuda, repair, conda_env:work python]
@@ -33,6 +34,7 @@ cases:
       packages:work keras: [broken, framework, repair]
       verify:work last verification: [broken, framework, repair, packages:work keras]
       conda_env:other python: [broken, python, repair]
+      startup:other files: [differs, python, repair, conda_env:other python]
       activation:other/environment PYTHONNOUSERSITE: [differs, framework, repair, conda_env:other python]
       project:other/own folder: [differs, framework, blocks]
   a failed verification is not blamed on another environment:
@@ -41,6 +43,7 @@ cases:
     findings:
       verify:work last verification: [broken, framework, repair]
       conda_env:other python: [broken, python, repair]
+      startup:other files: [differs, python, repair, conda_env:other python]
       activation:other/environment PYTHONNOUSERSITE: [differs, framework, repair, conda_env:other python]
   a failed verification follows from a fault of the host:
     stack: {gpu: {model: Tesla T4}}

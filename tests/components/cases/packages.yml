@@ -35,8 +35,12 @@ cases:
       deep:work keras hashes: [broken, framework, repair]
   a user's own copy of a package is left to that user:
     deep: true
-    edits: {'\A\Z': 'site\talice\t/home/alice/.local/lib/python3.7/site-packages\npackage\tnumpy-1.21.6.dist-info\n'}
+    edits: {'^startup\tisolated': 'startup\topen', '\A\Z': 'site\talice\t/home/alice/.local/lib/python3.7/site-packages\npackage\tnumpy-1.21.6.dist-info\n'}
     findings: {user_site:work alice: [differs, framework, by_hand]}
+  a user's own copy does not matter to a Python that ignores it:
+    deep: true
+    edits: {'\A\Z': 'site\talice\t/home/alice/.local/lib/python3.7/site-packages\npackage\tnumpy-1.21.6.dist-info\n'}
+    findings: {}
   changed code is broken and changed data differs, each in its own part of the stack:
     edits:
       '^exists\t(.*work)$': '\g<0>\nfault\t\1/conda-meta/cudnn-7.6.5.32-ha8d7eb6_1.json\tchanged\tinclude/cudnn.h\nfault\t\1/conda-meta/cudatoolkit-10.0.130-h9ed11e1_13.json\tchanged\tlib/libcublas.so.10.0\nfault\t\1/conda-meta/python-3.7.12-hf930737_100_cpython.json\tchanged\tlib/python3.7/os.py'

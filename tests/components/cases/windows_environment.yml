@@ -11,6 +11,7 @@ cases:
       search_path:python C:\ProgramData\provision\conda\envs\work: [differs, python, repair]
       search_path:python C:\ProgramData\provision\conda\envs\work\Library\bin: [differs, python, repair]
       search_path:python C:\ProgramData\provision\conda\envs\work\Scripts: [differs, python, repair]
+      startup:work files: [differs, python, repair, conda_env:work python]
       git_program:machine program: [differs, other, repair]
       activation:work/libraries CUDA_PATH: [broken, cuda, repair, conda_env:work python]
       activation:work/libraries PATH: [broken, cuda, repair, conda_env:work python]

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate python
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate python
   lock terms: [channels conda-forge, cuda 12.6, cudnn 9.5]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -12,7 +12,15 @@
       version: '>=560.28.03'
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: python, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:python]': {env: python, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:python]':
+      early:
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime-cu12==12.6.77, nvidia-cublas-cu12==12.6.4.1, nvidia-cuda-cupti-cu12==12.6.80, nvidia-cuda-nvcc-cu12==12.6.85, nvidia-cuda-nvrtc-cu12==12.6.85,
+          nvidia-cufft-cu12==11.3.0.4, nvidia-curand-cu12==10.3.7.77, nvidia-cusolver-cu12==11.7.1.2, nvidia-cusparse-cu12==12.5.4.2, nvidia-nvjitlink-cu12==12.6.85,
+          nvidia-cudnn-cu12==9.5.*]
+      env: python
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:python]':
       env: python
       packages:
@@ -20,6 +28,15 @@
           nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-cudnn-cu12]
         version: any
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/python/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/python/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/python/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:python]':
       env: python
       links: true
@@ -63,6 +80,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      env: python
+      other_wheels: [nvidia-cuda-runtime-cu12==12.6.77, nvidia-cublas-cu12==12.6.4.1, nvidia-cuda-cupti-cu12==12.6.80, nvidia-cuda-nvcc-cu12==12.6.85, nvidia-cuda-nvrtc-cu12==12.6.85,
+        nvidia-cufft-cu12==11.3.0.4, nvidia-curand-cu12==10.3.7.77, nvidia-cusolver-cu12==11.7.1.2, nvidia-cusparse-cu12==12.5.4.2, nvidia-nvjitlink-cu12==12.6.85,
+        nvidia-cudnn-cu12==9.5.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

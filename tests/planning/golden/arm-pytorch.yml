@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, driver 580, driver.source runfile, pytorch 2.14]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -13,7 +13,14 @@
       version: 580,>=580.65.06
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:pytorch]': {env: pytorch, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:pytorch]':
+      early:
+        constraints: [torchvision<=0.29.1]
+        python: '3.12'
+        requirements: [torch==2.14.*, numpy]
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:pytorch]':
       env: pytorch
       packages:
@@ -24,6 +31,11 @@
         requirements: [numpy]
         version: '2.14'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'pytorch: Install the framework and the packages [packages:pytorch]':
       env: pytorch
       packages:
@@ -40,6 +52,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'pytorch: Remove the packages that have left the playbook [leftover_packages:pytorch]': {env: pytorch, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate python
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate python
   lock terms: [channels conda-forge, conda.installer miniforge, cuda 13.0, cuda.source system, cudnn 9.12, python 3.12]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -12,12 +12,25 @@
       version: 580.126.09
   - 'conda: Install or adopt conda [conda:/opt/provision]': {installer: Miniforge3-26.3.2-3-Linux-aarch64.sh f5a0ed2d, prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: python, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:python]': {env: python, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:python]':
+      early: {python: '3.12'}
+      env: python
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:python]':
       env: python
       packages:
       - {version: any}
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, '/usr/local/cuda-13.0/lib64:/usr/local/cuda-13.0/extras/CUPTI/lib64', ':']
+      - [PATH, /usr/local/cuda-13.0/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-13.0, ' ']
+      python: '3.12'
+      values: {CUDA_HOME: /usr/local/cuda-13.0, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:13.0]': {directory: /usr/local/cuda-13.0, installer: cuda_13.0.2_580.95.05_linux_sbsa.run 9b13e0c8, series: '13.0', timeout: 3600,
       version: '13.0'}
   - 'cuda: Set the library paths on activation [activation:python/libraries]':
@@ -38,6 +51,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]': {env: python, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

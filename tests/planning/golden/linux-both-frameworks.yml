@@ -1,7 +1,31 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, package pandas, package tool @ tool-1.0-py3-none-any.whl, 'project model from model.git, at v1, skip cocoapi', pytorch 2.1, tensorflow
       2.15]
   steps:
+  - 'driver: Read the projects'' requirements [project_files:tensorflow/model]':
+      build_ext: true
+      constraints: [numpy<2, torchvision<=0.16.2]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, torch, torch, keras]
+      env: tensorflow
+      git: https://git.example.org/model.git
+      name: model
+      path: /opt/provision/projects/tensorflow/model
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      skip: [cocoapi]
+      version: v1
+  - 'driver: Read the projects'' requirements [project_files:tensorflow/own]':
+      constraints: [numpy<2, torchvision<=0.16.2]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, torch, torch, keras]
+      env: tensorflow
+      name: own
+      path: /srv/own
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
   - 'driver: Install or check the driver [driver:nvidia]':
       files: NVIDIA-Linux-x86_64-610.57.04.run 2fe83a2e, and 14 more 35011344
       hold: true
@@ -10,9 +34,42 @@
       persistence: true
       timeout: 3600
       version: 535.104.05
+  - 'conda: Read the projects'' requirements [project_files:tensorflow/model]':
+      build_ext: true
+      constraints: [numpy<2, torchvision<=0.16.2]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, torch, torch, keras]
+      env: tensorflow
+      git: https://git.example.org/model.git
+      name: model
+      path: /opt/provision/projects/tensorflow/model
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      skip: [cocoapi]
+      version: v1
+  - 'conda: Read the projects'' requirements [project_files:tensorflow/own]':
+      constraints: [numpy<2, torchvision<=0.16.2]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, torch, torch, keras]
+      env: tensorflow
+      name: own
+      path: /srv/own
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:tensorflow]': {env: tensorflow, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:tensorflow]':
+      early:
+        constraints: [numpy<2, torchvision<=0.16.2, tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [nvidia-cuda-runtime-cu12==12.1.*, nvidia-cublas-cu12==12.1.*, nvidia-cuda-cupti-cu12==12.1.*, nvidia-cuda-nvcc-cu12==12.1.*, nvidia-cuda-nvrtc-cu12==12.1.*,
+          nvidia-cufft-cu12==11.0.*, nvidia-curand-cu12==10.3.*, nvidia-cusolver-cu12==11.4.*, nvidia-cusparse-cu12==12.1.*, nvidia-nvjitlink-cu12==12.1.*, nvidia-nccl-cu12,
+          nvidia-cudnn-cu12==8.9.*, tensorflow==2.15.*, keras==2.15.*, pandas, torch==2.1.*, numpy]
+      env: tensorflow
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:tensorflow]':
       env: tensorflow
       packages:
@@ -30,6 +87,15 @@
         requirements: [numpy]
         version: '2.1'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/tensorflow/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/tensorflow/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/tensorflow/cuda, ' ']
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1', TF_FORCE_GPU_ALLOW_GROWTH: 'true'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]':
       env: tensorflow
       links: true
@@ -113,6 +179,14 @@
       prefix: /opt/provision
       python: '3.11'
       rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]':
+      env: tensorflow
+      other_wheels: [nvidia-cuda-runtime-cu12==12.1.*, nvidia-cublas-cu12==12.1.*, nvidia-cuda-cupti-cu12==12.1.*, nvidia-cuda-nvcc-cu12==12.1.*, nvidia-cuda-nvrtc-cu12==12.1.*,
+        nvidia-cufft-cu12==11.0.*, nvidia-curand-cu12==10.3.*, nvidia-cusolver-cu12==11.4.*, nvidia-cusparse-cu12==12.1.*, nvidia-nvjitlink-cu12==12.1.*, nvidia-nccl-cu12,
+        nvidia-cudnn-cu12==8.9.*]
+      prefix: /opt/provision
+      projects: 2
+      sets: 2
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate python
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate python
   lock terms: [channels conda-forge, conda.installer miniforge, python 3.11]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,12 +11,21 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {installer: Miniforge3-26.3.2-3-Linux-x86_64.sh 6c7477ff, prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: python, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:python]': {env: python, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:python]':
+      early: {python: '3.11'}
+      env: python
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:python]':
       env: python
       packages:
       - {version: any}
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: /opt/provision
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'tensorflow: Install the framework and the packages [packages:python]':
       env: python
       packages: {version: any}
@@ -27,6 +36,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]': {env: python, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, keras none, tensorflow 2.12]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:tensorflow]': {env: tensorflow, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:tensorflow]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [nvidia-cuda-nvcc-cu11, nvidia-cudnn-cu11==8.6.*, tensorflow==2.12.*]
+      env: tensorflow
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:tensorflow]':
       env: tensorflow
       packages:
@@ -20,6 +27,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.12'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/tensorflow/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/tensorflow/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/tensorflow/cuda, ' ']
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]':
       env: tensorflow
       links: true
@@ -55,6 +71,11 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]':
+      env: tensorflow
+      other_wheels: [nvidia-cuda-nvcc-cu11, nvidia-cudnn-cu11==8.6.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate python
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate python
   lock terms: [channels conda-forge, cuda 13.0, cudnn 9.12]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,15 @@
       version: 580.82.07
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: python, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:python]': {env: python, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:python]':
+      early:
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime==13.0.96, nvidia-cublas==13.1.1.3, nvidia-cuda-cupti==13.0.85, nvidia-cuda-nvcc==13.0.88, nvidia-cuda-nvrtc==13.0.88, nvidia-cufft==12.0.0.61,
+          nvidia-curand==10.4.0.35, nvidia-cusolver==12.0.4.66, nvidia-cusparse==12.6.3.3, nvidia-nvjitlink==13.0.88, nvidia-cuda-crt==13.0.88, nvidia-nvvm==13.0.88,
+          nvidia-cudnn-cu13==9.12.*]
+      env: python
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:python]':
       env: python
       packages:
@@ -19,6 +27,15 @@
           nvidia-nvjitlink, nvidia-cuda-crt, nvidia-nvvm, nvidia-cudnn-cu13]
         version: any
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/python/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/python/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/python/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:python]':
       env: python
       links: true
@@ -64,6 +81,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      env: python
+      other_wheels: [nvidia-cuda-runtime==13.0.96, nvidia-cublas==13.1.1.3, nvidia-cuda-cupti==13.0.85, nvidia-cuda-nvcc==13.0.88, nvidia-cuda-nvrtc==13.0.88, nvidia-cufft==12.0.0.61,
+        nvidia-curand==10.4.0.35, nvidia-cusolver==12.0.4.66, nvidia-cusparse==12.6.3.3, nvidia-nvjitlink==13.0.88, nvidia-cuda-crt==13.0.88, nvidia-nvvm==13.0.88,
+        nvidia-cudnn-cu13==9.12.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

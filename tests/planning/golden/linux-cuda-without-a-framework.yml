@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate python
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate python
   lock terms: [channels conda-forge, cuda 12.2, cudnn 8.9]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,15 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: python, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:python]': {env: python, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:python]':
+      early:
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvcc-cu12==12.2.140, nvidia-cuda-nvrtc-cu12==12.2.140,
+          nvidia-cufft-cu12==11.0.8.103, nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140,
+          nvidia-cudnn-cu12==8.9.*]
+      env: python
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:python]':
       env: python
       packages:
@@ -50,6 +58,13 @@
         version: any
       prefix: /opt/provision
       python: '3.12'
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      env: python
+      other_wheels: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvcc-cu12==12.2.140, nvidia-cuda-nvrtc-cu12==12.2.140,
+        nvidia-cufft-cu12==11.0.8.103, nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140,
+        nvidia-cudnn-cu12==8.9.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

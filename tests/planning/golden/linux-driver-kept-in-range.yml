@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, driver >=525, tensorflow 2.15]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,16 @@
       version: '>=525.60.13'
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:tensorflow]': {env: tensorflow, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:tensorflow]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvcc-cu12==12.2.140, nvidia-cuda-nvrtc-cu12==12.2.140,
+          nvidia-cufft-cu12==11.0.8.103, nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140,
+          nvidia-nccl-cu12==2.16.5, nvidia-cudnn-cu12==8.9.*, tensorflow==2.15.*, keras==2.15.*]
+      env: tensorflow
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:tensorflow]':
       env: tensorflow
       packages:
@@ -22,6 +31,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.15'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/tensorflow/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/tensorflow/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/tensorflow/cuda, ' ']
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]':
       env: tensorflow
       links: true
@@ -69,6 +87,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]':
+      env: tensorflow
+      other_wheels: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvcc-cu12==12.2.140, nvidia-cuda-nvrtc-cu12==12.2.140,
+        nvidia-cufft-cu12==11.0.8.103, nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140,
+        nvidia-nccl-cu12==2.16.5, nvidia-cudnn-cu12==8.9.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate jax
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate jax
   lock terms: [channels conda-forge, jax 0.9]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,16 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: jax, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:jax]': {env: jax, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:jax]':
+      early:
+        constraints: [jax-cuda13-plugin<0, jax-cuda13-pjrt<0]
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvrtc-cu12==12.2.140, nvidia-cufft-cu12==11.0.8.103,
+          nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140, nvidia-cuda-nvcc-cu12>=12.6.85,
+          nvidia-nccl-cu12>=2.18.1, nvidia-nvshmem-cu12>=3.2.5, nvidia-cudnn-cu12==9.8.*, 'jax[cuda12]==0.9.2.*', 'jax[cuda12]']
+      env: jax
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:jax]':
       env: jax
       packages:
@@ -23,6 +32,15 @@
         rivals: [jax-cuda13-plugin, jax-cuda13-pjrt]
         version: 0.9.2
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:jax]':
+      env: jax
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/jax/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/jax/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/jax/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:jax]':
       env: jax
       links: true
@@ -72,6 +90,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'jax: Remove the packages that have left the playbook [leftover_packages:jax]':
+      env: jax
+      other_wheels: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvrtc-cu12==12.2.140, nvidia-cufft-cu12==11.0.8.103,
+        nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140, nvidia-cuda-nvcc-cu12>=12.6.85,
+        nvidia-nccl-cu12>=2.18.1, nvidia-nvshmem-cu12>=3.2.5, nvidia-cudnn-cu12==9.8.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:jax]':
       env: jax
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, jax 0.12, pytorch 2.11]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,16 @@
       version: 580.82.07
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:pytorch]': {env: pytorch, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:pytorch]':
+      early:
+        constraints: [torchvision<=0.26.0, jax-cuda12-plugin<0, jax-cuda12-pjrt<0]
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime==13.0.*, nvidia-cublas==13.*, nvidia-cuda-cupti==13.0.*, nvidia-cuda-nvcc==13.0.*, nvidia-cuda-nvrtc==13.0.*, nvidia-cufft==12.*,
+          nvidia-curand==10.*, nvidia-cusolver==12.*, nvidia-cusparse==12.*, nvidia-nvjitlink==13.0.*, nvidia-cuda-crt==13.0.*, nvidia-nvvm==13.0.*, nvidia-nccl-cu13,
+          nvidia-nvshmem-cu13, nvidia-cudnn-cu13==9.19.*, torch==2.11.*, numpy, 'jax[cuda13]==0.12.1.*', 'jax[cuda13]']
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:pytorch]':
       env: pytorch
       packages:
@@ -30,6 +39,15 @@
         rivals: [jax-cuda12-plugin, jax-cuda12-pjrt]
         version: 0.12.1
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/pytorch/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/pytorch/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/pytorch/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:pytorch]':
       env: pytorch
       links: true
@@ -93,6 +111,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'jax: Remove the packages that have left the playbook [leftover_packages:pytorch]':
+      env: pytorch
+      other_wheels: [nvidia-cuda-runtime==13.0.*, nvidia-cublas==13.*, nvidia-cuda-cupti==13.0.*, nvidia-cuda-nvcc==13.0.*, nvidia-cuda-nvrtc==13.0.*, nvidia-cufft==12.*,
+        nvidia-curand==10.*, nvidia-cusolver==12.*, nvidia-cusparse==12.*, nvidia-nvjitlink==13.0.*, nvidia-cuda-crt==13.0.*, nvidia-nvvm==13.0.*, nvidia-nccl-cu13,
+        nvidia-nvshmem-cu13, nvidia-cudnn-cu13==9.19.*]
+      prefix: /opt/provision
+      sets: 2
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

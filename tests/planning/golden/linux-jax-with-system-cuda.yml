@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate jax
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate jax
   lock terms: [channels conda-forge, cuda any, cuda.source system, jax 0.9]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 550.54.14
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: jax, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:jax]': {env: jax, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:jax]':
+      early:
+        constraints: [jax-cuda13-plugin<0, jax-cuda13-pjrt<0]
+        python: '3.12'
+        requirements: ['jax[cuda12-local]==0.9.2.*', 'jax[cuda12-local]', nvidia-nccl-cu12>=2.18.1]
+      env: jax
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:jax]':
       env: jax
       packages:
@@ -21,6 +28,15 @@
         rivals: [jax-cuda13-plugin, jax-cuda13-pjrt]
         version: 0.9.2
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:jax]':
+      env: jax
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, '/opt/cuda-12.2/lib64:/opt/cuda-12.2/extras/CUPTI/lib64', ':']
+      - [PATH, /opt/cuda-12.2/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/cuda-12.2, ' ']
+      python: '3.12'
+      values: {CUDA_HOME: /opt/cuda-12.2, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:12.2]': {directory: /opt/cuda-12.2, installer: cuda_12.2.2_535.104.05_linux.run 367bbc2e, series: '12.2', timeout: 3600,
       version: '12.2'}
   - 'cuda: Set the library paths on activation [activation:jax/libraries]':
@@ -46,6 +62,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'jax: Remove the packages that have left the playbook [leftover_packages:jax]': {env: jax, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:jax]':
       env: jax
       packages:

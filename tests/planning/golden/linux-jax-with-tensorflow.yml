@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, jax 0.10, tensorflow 2.19]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,17 @@
       version: 580.82.07
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:tensorflow]': {env: tensorflow, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:tensorflow]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0, jax-cuda13-plugin<0,
+          jax-cuda13-pjrt<0]
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime-cu12==12.5.82, nvidia-cublas-cu12==12.5.3.2, nvidia-cuda-cupti-cu12==12.5.82, nvidia-cuda-nvrtc-cu12==12.5.82, nvidia-cufft-cu12==11.2.3.61,
+          nvidia-curand-cu12==10.3.6.82, nvidia-cusolver-cu12==11.6.3.83, nvidia-cusparse-cu12==12.5.1.3, nvidia-nvjitlink-cu12==12.5.82, 'nvidia-nccl-cu12==2.23.4,>=2.18.1',
+          nvidia-cuda-nvcc-cu12>=12.6.85, nvidia-nvshmem-cu12>=3.2.5, nvidia-cudnn-cu12==9.8.*, tensorflow==2.19.*, keras>=3.5, 'jax[cuda12]==0.10.2.*', 'jax[cuda12]']
+      env: tensorflow
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:tensorflow]':
       env: tensorflow
       packages:
@@ -29,6 +39,15 @@
         rivals: [jax-cuda13-plugin, jax-cuda13-pjrt]
         version: 0.10.2
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/tensorflow/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/tensorflow/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/tensorflow/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]':
       env: tensorflow
       links: true
@@ -89,6 +108,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]':
+      env: tensorflow
+      other_wheels: [nvidia-cuda-runtime-cu12==12.5.82, nvidia-cublas-cu12==12.5.3.2, nvidia-cuda-cupti-cu12==12.5.82, nvidia-cuda-nvrtc-cu12==12.5.82, nvidia-cufft-cu12==11.2.3.61,
+        nvidia-curand-cu12==10.3.6.82, nvidia-cusolver-cu12==11.6.3.83, nvidia-cusparse-cu12==12.5.1.3, nvidia-nvjitlink-cu12==12.5.82, 'nvidia-nccl-cu12==2.23.4,>=2.18.1',
+        nvidia-cuda-nvcc-cu12>=12.6.85, nvidia-nvshmem-cu12>=3.2.5, nvidia-cudnn-cu12==9.8.*]
+      prefix: /opt/provision
+      sets: 2
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate jax
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate jax
   lock terms: [channels conda-forge, jax 0.12, package flax]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,16 @@
       version: 580.82.07
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: jax, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:jax]': {env: jax, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:jax]':
+      early:
+        constraints: [jax-cuda12-plugin<0, jax-cuda12-pjrt<0]
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime==13.0.96, nvidia-cublas==13.1.1.3, nvidia-cuda-cupti==13.0.85, nvidia-cuda-nvcc==13.0.88, nvidia-cuda-nvrtc==13.0.88, nvidia-cufft==12.0.0.61,
+          nvidia-curand==10.4.0.35, nvidia-cusolver==12.0.4.66, nvidia-cusparse==12.6.3.3, nvidia-nvjitlink==13.0.88, nvidia-cuda-crt==13.0.88, nvidia-nvvm==13.0.88,
+          nvidia-nccl-cu13>=2.27.7, nvidia-nvshmem-cu13>=3.3.20, nvidia-cudnn-cu13==9.12.*, 'jax[cuda13]==0.12.1.*', flax, 'jax[cuda13]']
+      env: jax
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:jax]':
       env: jax
       packages:
@@ -23,6 +32,15 @@
         rivals: [jax-cuda12-plugin, jax-cuda12-pjrt]
         version: 0.12.1
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:jax]':
+      env: jax
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/jax/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/jax/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/jax/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1', XLA_PYTHON_CLIENT_PREALLOCATE: 'false'}
   - 'cuda: Put CUDA in the environment [cuda:jax]':
       env: jax
       links: true
@@ -74,6 +92,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1', XLA_PYTHON_CLIENT_PREALLOCATE: 'false'}
+  - 'jax: Remove the packages that have left the playbook [leftover_packages:jax]':
+      env: jax
+      other_wheels: [nvidia-cuda-runtime==13.0.96, nvidia-cublas==13.1.1.3, nvidia-cuda-cupti==13.0.85, nvidia-cuda-nvcc==13.0.88, nvidia-cuda-nvrtc==13.0.88, nvidia-cufft==12.0.0.61,
+        nvidia-curand==10.4.0.35, nvidia-cusolver==12.0.4.66, nvidia-cusparse==12.6.3.3, nvidia-nvjitlink==13.0.88, nvidia-cuda-crt==13.0.88, nvidia-nvvm==13.0.88,
+        nvidia-nccl-cu13>=2.27.7, nvidia-nvshmem-cu13>=3.3.20, nvidia-cudnn-cu13==9.12.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:jax]':
       env: jax
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, cuda 12.1, cuda.source system, pytorch 2.1]
   locked files: [another-cuda.run 3038d8a4, micromamba.conda 84cc2f7d, torch.whl 6c225ab5]
   steps:
@@ -11,7 +11,8 @@
       timeout: 3600
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]':
-      locked: [micromamba.conda 84cc2f7d]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
+      needed_later: [torch.whl 6c225ab5]
       prefix: /opt/provision
       timeout: 3600
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
@@ -19,6 +20,7 @@
       env: pytorch
       locked:
         wheels: [torch.whl 6c225ab5]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
       prefix: /opt/provision
       python: '3.11'
       sources: {is_locked: true}
@@ -34,6 +36,14 @@
         version: '2.1'
       prefix: /opt/provision
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      prepended:
+      - [PATH, /usr/local/cuda-12.1/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-12.1, ' ']
+      python: '3.11'
+      values: {CUDA_HOME: /usr/local/cuda-12.1, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:12.1]': {directory: /usr/local/cuda-12.1, installer: another-cuda.run 2d1ad5c8, series: '12.1', timeout: 3600, version: '12.1'}
   - 'cuda: Set the library paths on activation [activation:pytorch/libraries]':
       env: pytorch

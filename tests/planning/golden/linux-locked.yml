@@ -1,8 +1,31 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, driver 550.54.14, driver.source runfile, package tool @ tool-1.0-py3-none-any.whl, project model from model.git, tensorflow 2.15]
   locked files: [NVIDIA-Linux-x86_64-550.54.14.run 1c5f2c86, conda.conda ba58820b, micromamba.conda 84cc2f7d, model.bundle 442e105f, python.conda b4c654bb, setuptools.whl
       7e8bfd12, tensorflow.whl f676ac8f, tool-1.0-py3-none-any.whl a72e77b2]
   steps:
+  - 'driver: Read the projects'' requirements [project_files:tensorflow/model]':
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, keras]
+      env: tensorflow
+      git: https://git.example.org/model.git
+      locked: [model.bundle 442e105f, setuptools.whl 7e8bfd12]
+      name: model
+      path: /opt/provision/projects/tensorflow/model
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      sources: {is_locked: true}
+      version: cccccccccccccccccccccccccccccccccccccccc
+  - 'driver: Read the projects'' requirements [project_files:tensorflow/own]':
+      constraints: [tensorflow==2.15, tool==1]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, keras]
+      env: tensorflow
+      name: own
+      path: /srv/own
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
   - 'driver: Install or check the driver [driver:nvidia]':
       files: [NVIDIA-Linux-x86_64-550.54.14.run 9a0b2631, NVIDIA-Linux-x86_64-VERSION.run 7fb575ce, NVIDIA-Linux-x86_64-VERSION.run 4a7892fd]
       hold: true
@@ -12,8 +35,33 @@
       source: runfile
       timeout: 3600
       version: 550.54.14
+  - 'conda: Read the projects'' requirements [project_files:tensorflow/model]':
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, keras]
+      env: tensorflow
+      git: https://git.example.org/model.git
+      locked: [model.bundle 442e105f, setuptools.whl 7e8bfd12]
+      name: model
+      path: /opt/provision/projects/tensorflow/model
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      sources: {is_locked: true}
+      version: cccccccccccccccccccccccccccccccccccccccc
+  - 'conda: Read the projects'' requirements [project_files:tensorflow/own]':
+      constraints: [tensorflow==2.15, tool==1]
+      declared: [tensorflow, nvidia-cuda-runtime-cu12, nvidia-cublas-cu12, nvidia-cuda-cupti-cu12, nvidia-cuda-nvcc-cu12, nvidia-cuda-nvrtc-cu12, nvidia-cufft-cu12,
+        nvidia-curand-cu12, nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-nccl-cu12, nvidia-cudnn-cu12, keras]
+      env: tensorflow
+      name: own
+      path: /srv/own
+      prefix: /opt/provision
+      python: '3.11'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
   - 'conda: Install or adopt conda [conda:/opt/provision]':
-      locked: [micromamba.conda 84cc2f7d, conda.conda ba58820b]
+      locked: [conda.conda ba58820b]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
+      needed_later: [python.conda b4c654bb, tensorflow.whl f676ac8f, tool-1.0-py3-none-any.whl a72e77b2]
       prefix: /opt/provision
       timeout: 3600
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
@@ -24,6 +72,7 @@
         conda: [python.conda b4c654bb]
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         wheels: [tensorflow.whl f676ac8f, tool-1.0-py3-none-any.whl a72e77b2]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
       prefix: /opt/provision
       python: '3.11'
       sources: {is_locked: true}
@@ -43,6 +92,15 @@
         version: '2.15'
       prefix: /opt/provision
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/tensorflow/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/tensorflow/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/tensorflow/cuda, ' ']
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]':
       env: tensorflow
       links: true

@@ -1,4 +1,4 @@
-- activate: source /srv/ml/bin/activate python
+- activate: . /srv/ml/etc/profile.d/conda.sh && conda activate python
   lock terms: ['channels conda-forge, bioconda', conda package ffmpeg >=6, python 3.11]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -25,6 +25,7 @@
         proxy: http://proxy.example.org:3128
       timeout: 3600
   - 'conda: Create the environment [conda_env:python]':
+      early: {python: '3.11'}
       env: python
       packages: {ffmpeg: '>=6'}
       prefix: /srv/ml
@@ -46,6 +47,11 @@
         delivery: push
         index_url: https://pypi.example.org/simple
         proxy: http://proxy.example.org:3128
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: /srv/ml
+      python: '3.11'
+      values: {NOTE: one, PYTHONNOUSERSITE: '1'}
   - 'tensorflow: Install the framework and the packages [packages:python]':
       env: python
       packages: {version: any}
@@ -62,6 +68,11 @@
       name: environment
       prefix: /srv/ml
       values: {NOTE: one, PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      conda_packages: [ffmpeg]
+      env: python
+      prefix: /srv/ml
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, pytorch 2.1.2+cu118]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -12,6 +12,10 @@
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
   - 'conda: Create the environment [conda_env:pytorch]':
+      early:
+        constraints: [numpy<2, torchvision<=0.16.2]
+        python: '3.11'
+        requirements: [torch==2.1.2+cu118, numpy]
       env: pytorch
       prefix: /opt/provision
       python: '3.11'
@@ -29,6 +33,11 @@
       prefix: /opt/provision
       sources:
         extra_index_urls: ['https://wheels.example.org/cu118']
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'pytorch: Install the framework and the packages [packages:pytorch]':
       env: pytorch
       packages:
@@ -47,6 +56,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'pytorch: Remove the packages that have left the playbook [leftover_packages:pytorch]': {env: pytorch, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

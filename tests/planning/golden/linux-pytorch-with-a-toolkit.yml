@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, cuda 12.1, cuda.source system, pytorch 2.1]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:pytorch]': {env: pytorch, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:pytorch]':
+      early:
+        constraints: [numpy<2, torchvision<=0.16.2]
+        python: '3.11'
+        requirements: [torch==2.1.*, numpy]
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:pytorch]':
       env: pytorch
       packages:
@@ -22,6 +29,14 @@
         requirements: [numpy]
         version: '2.1'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      prepended:
+      - [PATH, /usr/local/cuda-12.1/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-12.1, ' ']
+      python: '3.11'
+      values: {CUDA_HOME: /usr/local/cuda-12.1, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:12.1]': {directory: /usr/local/cuda-12.1, installer: cuda_12.1.1_530.30.02_linux.run e0feb235, series: '12.1', timeout: 3600,
       version: '12.1'}
   - 'cuda: Set the library paths on activation [activation:pytorch/libraries]':
@@ -46,6 +61,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'pytorch: Remove the packages that have left the playbook [leftover_packages:pytorch]': {env: pytorch, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

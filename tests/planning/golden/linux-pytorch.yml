@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, package pillow>=9, pytorch 2.1]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:pytorch]': {env: pytorch, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:pytorch]':
+      early:
+        constraints: [numpy<2, torchvision<=0.16.2]
+        python: '3.11'
+        requirements: [torch==2.1.*, pillow>=9, numpy]
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:pytorch]':
       env: pytorch
       packages:
@@ -22,6 +29,11 @@
         requirements: [pillow>=9, numpy]
         version: '2.1'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      python: '3.11'
+      values: {CUDA_DEVICE_ORDER: PCI_BUS_ID, CUDA_VISIBLE_DEVICES: '0', PYTHONNOUSERSITE: '1'}
   - 'pytorch: Install the framework and the packages [packages:pytorch]':
       env: pytorch
       packages:
@@ -38,6 +50,7 @@
       name: environment
       prefix: /opt/provision
       values: {CUDA_DEVICE_ORDER: PCI_BUS_ID, CUDA_VISIBLE_DEVICES: '0', PYTHONNOUSERSITE: '1'}
+  - 'pytorch: Remove the packages that have left the playbook [leftover_packages:pytorch]': {env: pytorch, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate tensorflow
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate tensorflow
   lock terms: [channels conda-forge, cuda any, cuda.source system, tensorflow 2.15]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: tensorflow, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:tensorflow]': {env: tensorflow, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:tensorflow]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [tensorflow==2.15.*, keras==2.15.*]
+      env: tensorflow
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:tensorflow]':
       env: tensorflow
       packages:
@@ -20,6 +27,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.15'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, '/usr/local/cuda-12.2/lib64:/usr/local/cuda-12.2/extras/CUPTI/lib64', ':']
+      - [PATH, /usr/local/cuda-12.2/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-12.2, ' ']
+      python: '3.11'
+      values: {CUDA_HOME: /usr/local/cuda-12.2, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:12.2]': {directory: /usr/local/cuda-12.2, installer: cuda_12.2.2_535.104.05_linux.run 367bbc2e, series: '12.2', timeout: 600,
       version: '12.2'}
   - 'cuda: Set the library paths on activation [activation:tensorflow/libraries]':
@@ -48,6 +64,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]': {env: tensorflow, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate old
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate old
   lock terms: [channels conda-forge, tensorflow 2.10]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: '>=555.42.02'
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: old, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:old]': {env: old, prefix: /opt/provision, python: '3.10'}
+  - 'conda: Create the environment [conda_env:old]':
+      early:
+        constraints: [numpy<2, tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.10'
+        requirements: [tensorflow==2.10.*, keras==2.10.*]
+      env: old
+      prefix: /opt/provision
+      python: '3.10'
   - 'conda: Check that no file has been changed [deep:old]':
       env: old
       packages:
@@ -21,6 +28,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.10'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:old]':
+      env: old
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/old/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/old/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/old/cuda, ' ']
+      python: '3.10'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:old]': {conda_cudnn: '8.1', env: old, links: true, prefix: /opt/provision, provider: cudatoolkit, version: '11.2'}
   - 'cuda: Set the library paths on activation [activation:old/libraries]':
       env: old
@@ -43,6 +59,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:old]': {env: old, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:old]':
       env: old
       packages:
@@ -63,7 +80,7 @@
       versions: {cuda: '11.2', cudnn: '8.1', keras: '2.10', python: '3.10', tensorflow: '2.10'}
   verdict: tested
   versions: {cuda: '11.2', cudnn: '8.1', driver: '>=555.42.02', keras: '2.10', python: '3.10', tensorflow: '2.10'}
-- activate: source /opt/provision/bin/activate new
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate new
   lock terms: [channels conda-forge, tensorflow 2.18]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -76,7 +93,16 @@
       version: '>=555.42.02'
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: new, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:new]': {env: new, prefix: /opt/provision, python: '3.12'}
+  - 'conda: Create the environment [conda_env:new]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.12'
+        requirements: [nvidia-cuda-runtime-cu12==12.5.82, nvidia-cublas-cu12==12.5.3.2, nvidia-cuda-cupti-cu12==12.5.82, nvidia-cuda-nvcc-cu12==12.5.82, nvidia-cuda-nvrtc-cu12==12.5.82,
+          nvidia-cufft-cu12==11.2.3.61, nvidia-curand-cu12==10.3.6.82, nvidia-cusolver-cu12==11.6.3.83, nvidia-cusparse-cu12==12.5.1.3, nvidia-nvjitlink-cu12==12.5.82,
+          nvidia-nccl-cu12==2.21.5, nvidia-cudnn-cu12==9.3.*, tensorflow==2.18.*, keras>=3.5]
+      env: new
+      prefix: /opt/provision
+      python: '3.12'
   - 'conda: Check that no file has been changed [deep:new]':
       env: new
       packages:
@@ -87,6 +113,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.18'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:new]':
+      env: new
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /opt/provision/envs/new/cuda/lib64, ':']
+      - [PATH, /opt/provision/envs/new/cuda/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/opt/provision/envs/new/cuda, ' ']
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:new]':
       env: new
       links: true
@@ -134,6 +169,13 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:new]':
+      env: new
+      other_wheels: [nvidia-cuda-runtime-cu12==12.5.82, nvidia-cublas-cu12==12.5.3.2, nvidia-cuda-cupti-cu12==12.5.82, nvidia-cuda-nvcc-cu12==12.5.82, nvidia-cuda-nvrtc-cu12==12.5.82,
+        nvidia-cufft-cu12==11.2.3.61, nvidia-curand-cu12==10.3.6.82, nvidia-cusolver-cu12==11.6.3.83, nvidia-cusparse-cu12==12.5.1.3, nvidia-nvjitlink-cu12==12.5.82,
+        nvidia-nccl-cu12==2.21.5, nvidia-cudnn-cu12==9.3.*]
+      prefix: /opt/provision
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:new]':
       env: new
       packages:

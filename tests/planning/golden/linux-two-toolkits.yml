@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate old
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate old
   lock terms: [channels conda-forge, cuda any, cuda.source system, tensorflow 2.12]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -11,7 +11,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: old, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:old]': {env: old, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:old]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [tensorflow==2.12.*, keras==2.12.*]
+      env: old
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:old]':
       env: old
       packages:
@@ -20,6 +27,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.12'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:old]':
+      env: old
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, '/usr/local/cuda-11.8/lib64:/usr/local/cuda-11.8/extras/CUPTI/lib64', ':']
+      - [PATH, /usr/local/cuda-11.8/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-11.8, ' ']
+      python: '3.11'
+      values: {CUDA_HOME: /usr/local/cuda-11.8, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:11.8]': {directory: /usr/local/cuda-11.8, installer: cuda_11.8.0_520.61.05_linux.run 33ba6c94, series: '11.8', timeout: 3600,
       version: '11.8'}
   - 'cuda: Set the library paths on activation [activation:old/libraries]':
@@ -48,6 +64,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:old]': {env: old, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:old]':
       env: old
       packages:
@@ -71,7 +88,7 @@
       versions: {cuda: '11.8', cudnn: '8.6', keras: '2.12', python: '3.11', tensorflow: '2.12'}
   verdict: tested
   versions: {cuda: '11.8', cudnn: '8.6', driver: 535.104.05, keras: '2.12', python: '3.11', tensorflow: '2.12'}
-- activate: source /opt/provision/bin/activate new
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate new
   lock terms: [channels conda-forge, cuda any, cuda.source system, cudnn any, tensorflow 2.15]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
@@ -84,7 +101,14 @@
       version: 535.104.05
   - 'conda: Install or adopt conda [conda:/opt/provision]': {prefix: /opt/provision, timeout: 3600}
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: new, prefix: /opt/provision}
-  - 'conda: Create the environment [conda_env:new]': {env: new, prefix: /opt/provision, python: '3.11'}
+  - 'conda: Create the environment [conda_env:new]':
+      early:
+        constraints: [tensorflow-gpu<0, tensorflow-cpu<0, tensorflow-rocm<0, intel-tensorflow<0, tf-nightly<0, tf-nightly-gpu<0, tf-nightly-cpu<0]
+        python: '3.11'
+        requirements: [tensorflow==2.15.*, keras==2.15.*]
+      env: new
+      prefix: /opt/provision
+      python: '3.11'
   - 'conda: Check that no file has been changed [deep:new]':
       env: new
       packages:
@@ -93,6 +117,15 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.15'
       prefix: /opt/provision
+  - 'conda: Let its Python run without activation [startup:new]':
+      env: new
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, '/opt/cudnn/8.9/lib64:/usr/local/cuda-12.2/lib64:/usr/local/cuda-12.2/extras/CUPTI/lib64', ':']
+      - [PATH, /usr/local/cuda-12.2/bin, ':']
+      - [XLA_FLAGS, --xla_gpu_cuda_data_dir=/usr/local/cuda-12.2, ' ']
+      python: '3.11'
+      values: {CUDA_HOME: /usr/local/cuda-12.2, PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:12.2]': {directory: /usr/local/cuda-12.2, installer: cuda_12.2.2_535.104.05_linux.run 367bbc2e, series: '12.2', timeout: 3600,
       version: '12.2'}
   - 'cuda: Set the library paths on activation [activation:new/libraries]':
@@ -117,6 +150,7 @@
       name: environment
       prefix: /opt/provision
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:new]': {env: new, prefix: /opt/provision, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:new]':
       env: new
       packages:

@@ -8,8 +8,12 @@
     fmt-12.1.0-h7f4e812_0.conda 26f230fb, frozendict-2.4.7-pyh851646a_2.conda b4919875, h2-4.4.1-pyhcf101f3_0.conda 8f35dd94]
   steps:
   - 'windows_runtime: Allow long paths [long_paths:machine]': {}
-  - 'conda: Install or adopt conda [conda:C:\ProgramData\provision\conda]': {locked: 'micromamba-2.9.0-0.tar.bz2 18b428fd, and 79 more ba65f6ae', locked_runtime: vc14_runtime-14.51.36247-habf1de7_41.conda
-        9f5f88f8, prefix: 'C:\ProgramData\provision\conda', timeout: 3600}
+  - 'conda: Install or adopt conda [conda:C:\ProgramData\provision\conda]':
+      locked: archspec-0.2.6-pyhd8ed1ab_0.conda 6a5fddbc, and 78 more 5e3f552a
+      micromamba: {locked: micromamba-2.9.0-0.tar.bz2 18b428fd, locked_runtime: vc14_runtime-14.51.36247-habf1de7_41.conda 9f5f88f8}
+      needed_later: ca-certificates-2026.10.18-h4c7d964_0.conda 9fa1e279, and 12 more fe2ae4a7
+      prefix: C:\ProgramData\provision\conda
+      timeout: 3600
   - 'conda: Put the conda command on PATH [search_path:conda]':
       entries: ['C:\ProgramData\provision\conda\condabin']
       name: conda
@@ -17,6 +21,7 @@
   - 'conda: Create the environment [conda_env:work]':
       env: work
       locked: {conda: 'ca-certificates-2026.10.18-h4c7d964_0.conda 9fa1e279, and 12 more fe2ae4a7'}
+      micromamba: {locked: micromamba-2.9.0-0.tar.bz2 18b428fd, locked_runtime: vc14_runtime-14.51.36247-habf1de7_41.conda 9f5f88f8}
       prefix: C:\ProgramData\provision\conda
       python: '3.7'
       sources: {is_locked: true}
@@ -27,6 +32,13 @@
       - {version: any}
       prefix: C:\ProgramData\provision\conda
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:work]':
+      env: work
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\work\Library\bin', ;]
+      python: '3.7'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'tensorflow: Install the framework and the packages [packages:work]':
       env: work
       packages: {version: any}

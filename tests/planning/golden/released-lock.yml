@@ -1,4 +1,4 @@
-- activate: source /opt/provision/bin/activate work
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate work
   lock terms: [channels conda-forge, 'package Requests[socks]<3,>=2.20', package colorama; sys_platform == "win32", python 3.11]
   locked files: [PySocks-1.7.1-py3-none-any.whl 3cd160c5, _openmp_mutex-4.5-20_gnu.conda 36b51b21, _openmp_mutex-4.5-20_gnu.conda 36b51b21, _python_abi3_support-1.0-hd8ed1ab_3.conda
       b7b0d273, annotated-types-0.8.0-pyhd8ed1ab_0.conda 5e89cefc, anyio-4.15.1-pyh5ded981_1.conda 4c5b8a2d, archspec-0.2.6-pyhd8ed1ab_0.conda 6a5fddbc, backports.zstd-1.8.0-py312h3f22e6b_0.conda
@@ -16,7 +16,12 @@
       persistence: true
       timeout: 3600
       version: 535.104.05
-  - 'conda: Install or adopt conda [conda:/opt/provision]': {locked: 'micromamba-2.9.0-0.tar.bz2 45a48bcd, and 113 more 234396d8', prefix: /opt/provision, timeout: 3600}
+  - 'conda: Install or adopt conda [conda:/opt/provision]':
+      locked: _openmp_mutex-4.5-20_gnu.conda 36b51b21, and 112 more d09c16ee
+      micromamba: {locked: micromamba-2.9.0-0.tar.bz2 45a48bcd}
+      needed_later: _openmp_mutex-4.5-20_gnu.conda 36b51b21, and 31 more 6ac0a0f2
+      prefix: /opt/provision
+      timeout: 3600
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: work, prefix: /opt/provision}
   - 'conda: Create the environment [conda_env:work]':
       env: work
@@ -25,6 +30,7 @@
         wheels: [certifi-2026.10.19.post1-py3-none-any.whl 43ba0be1, charset_normalizer-3.5.3-cp311-cp311-manylinux1_x86_64.manylinux_2_28_x86_64.manylinux_2_5_x86_64.whl
             272e25b7, idna-3.22-py3-none-any.whl 34a34f7d, PySocks-1.7.1-py3-none-any.whl 3cd160c5, requests-2.34.2-py3-none-any.whl df5005e6, urllib3-2.8.1-py3-none-any.whl
             e2ce3b95]
+      micromamba: {locked: micromamba-2.9.0-0.tar.bz2 45a48bcd}
       prefix: /opt/provision
       python: '3.11'
       sources: {is_locked: true}
@@ -40,6 +46,11 @@
         version: any
       prefix: /opt/provision
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:work]':
+      env: work
+      prefix: /opt/provision
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'tensorflow: Install the framework and the packages [packages:work]':
       env: work
       packages:

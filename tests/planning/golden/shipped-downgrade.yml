@@ -21,6 +21,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: 1.15.0
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0\bin\x64', ;]
+      python: '3.7'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0', PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:10.0]':
       components: [cudart, cublas, cublas_dev, cufft, cufft_dev, curand, curand_dev, cusolver, cusolver_dev, cusparse, cusparse_dev, npp, npp_dev, nvrtc, nvrtc_dev,
         nvml_dev, nvcc, cuobjdump, nvprune, cupti, nvgraph, nvgraph_dev, demo_suite]
@@ -83,6 +91,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]': {env: tensorflow, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -80,6 +80,11 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1', TF_FORCE_GPU_ALLOW_GROWTH: 'true'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]':
+      env: tensorflow
+      other_wheels: [pip>=20.3, wheel, setuptools]
+      prefix: C:\ProgramData\provision\conda
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

@@ -2,11 +2,35 @@
   lock terms: [channels conda-forge, cuda 10.1.105, cudnn 7.6.5.32, devtools.build_tools True, devtools.git True, distribution tensorflow-gpu, keras 2.4.3, package
       pycocotools, 'project keras-retinanet from keras-retinanet.git, skip cocoapi', python 3.7, tensorflow 2.3.0]
   steps:
+  - 'driver: Read the projects'' requirements [project_files:TensorFlow-gpu/keras-retinanet]':
+      build_ext: true
+      constraints: [protobuf<3.21]
+      declared: [tensorflow-gpu, keras]
+      env: TensorFlow-gpu
+      git: https://github.com/fizyr/keras-retinanet.git
+      name: keras-retinanet
+      path: C:\ProgramData\provision\conda\projects\TensorFlow-gpu\keras-retinanet
+      prefix: C:\ProgramData\provision\conda
+      python: '3.7'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      skip: [cocoapi]
   - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}
   - 'windows_runtime: Allow long paths [long_paths:machine]': {}
+  - 'conda: Read the projects'' requirements [project_files:TensorFlow-gpu/keras-retinanet]':
+      build_ext: true
+      constraints: [protobuf<3.21]
+      declared: [tensorflow-gpu, keras]
+      env: TensorFlow-gpu
+      git: https://github.com/fizyr/keras-retinanet.git
+      name: keras-retinanet
+      path: C:\ProgramData\provision\conda\projects\TensorFlow-gpu\keras-retinanet
+      prefix: C:\ProgramData\provision\conda
+      python: '3.7'
+      rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
+      skip: [cocoapi]
   - 'conda: Install or adopt conda [conda:C:\ProgramData\provision\conda]': {prefix: 'C:\ProgramData\provision\conda', timeout: 3600}
   - 'conda: Put the conda command on PATH [search_path:conda]':
       entries: ['C:\ProgramData\provision\conda\condabin']
@@ -22,6 +46,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: 2.3.0
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:TensorFlow-gpu]':
+      env: TensorFlow-gpu
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\TensorFlow-gpu\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin\x64', ;]
+      python: '3.7'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1', PYTHONNOUSERSITE: '1', TF_FORCE_GPU_ALLOW_GROWTH: 'true'}
   - 'devtools: Install the C++ compiler [build_tools:machine]': {installer: vs_buildtools-2022.exe bc2d5899, timeout: 3600, version: any}
   - 'devtools: Install git [git_program:machine]': {installer: Git-2.51.0-64-bit.exe 17a2488b, timeout: 3600}
   - 'cuda: Install the toolkit [cuda_toolkit:10.1]':
@@ -94,6 +126,8 @@
       python: '3.7'
       rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
       skip: [cocoapi]
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:TensorFlow-gpu]': {env: TensorFlow-gpu, prefix: 'C:\ProgramData\provision\conda',
+      projects: 1, sets: 1}
   - 'verify: Check the files of the other packages [other_packages:TensorFlow-gpu]':
       env: TensorFlow-gpu
       packages:

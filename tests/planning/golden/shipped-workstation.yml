@@ -23,6 +23,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '1.9'
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v9.0\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v9.0\bin\x64', ;]
+      python: '3.5'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v9.0', PYTHONNOUSERSITE: '1'}
   - 'conda: Make its Python the first on PATH [search_path:python]':
       entries: ['C:\ProgramData\provision\conda\envs\tensorflow', 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', 'C:\ProgramData\provision\conda\envs\tensorflow\Scripts']
       files: [python.exe]
@@ -89,6 +97,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]': {env: tensorflow, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

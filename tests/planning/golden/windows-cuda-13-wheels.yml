@@ -19,6 +19,15 @@
           nvidia-nvjitlink, nvidia-cuda-crt, nvidia-nvvm, nvidia-cudnn-cu13]
         version: any
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\python\Library\bin', ;]
+      - [PATH, 'C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cu13\bin\x86_64;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cu13\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cudnn\bin',
+        ;]
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:python]':
       env: python
       links: true
@@ -64,6 +73,13 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      env: python
+      other_wheels: [nvidia-cuda-runtime==13.0.96, nvidia-cublas==13.1.1.3, nvidia-cuda-cupti==13.0.85, nvidia-cuda-nvcc==13.0.88, nvidia-cuda-nvrtc==13.0.88, nvidia-cufft==12.0.0.61,
+        nvidia-curand==10.4.0.35, nvidia-cusolver==12.0.4.66, nvidia-cusparse==12.6.3.3, nvidia-nvjitlink==13.0.88, nvidia-cuda-crt==13.0.88, nvidia-nvvm==13.0.88,
+        nvidia-cudnn-cu13==9.12.*]
+      prefix: C:\ProgramData\provision\conda
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

@@ -21,6 +21,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.10'
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', ;]
+      - [PATH, 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', ;]
+      python: '3.10'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:tensorflow]': {conda_cudnn: '8.1', env: tensorflow, links: true, prefix: 'C:\ProgramData\provision\conda', provider: cudatoolkit,
       version: '11.2'}
   - 'cuda: Set the library paths on activation [activation:tensorflow/libraries]':
@@ -44,6 +52,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:tensorflow]': {env: tensorflow, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:tensorflow]':
       env: tensorflow
       packages:

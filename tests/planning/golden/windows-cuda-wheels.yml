@@ -19,6 +19,15 @@
           nvidia-cusolver-cu12, nvidia-cusparse-cu12, nvidia-nvjitlink-cu12, nvidia-cudnn-cu12]
         version: any
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\python\Library\bin', ;]
+      - [PATH, 'C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cuda_runtime\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cublas\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cuda_cupti\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cuda_nvcc\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cuda_nvrtc\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cufft\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\curand\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cusolver\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cusparse\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\nvjitlink\bin;C:\ProgramData\provision\conda\envs\python\Lib\site-packages\nvidia\cudnn\bin',
+        ;]
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'cuda: Put CUDA in the environment [cuda:python]':
       env: python
       links: true
@@ -62,6 +71,13 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:python]':
+      env: python
+      other_wheels: [nvidia-cuda-runtime-cu12==12.2.140, nvidia-cublas-cu12==12.2.5.6, nvidia-cuda-cupti-cu12==12.2.142, nvidia-cuda-nvcc-cu12==12.2.140, nvidia-cuda-nvrtc-cu12==12.2.140,
+        nvidia-cufft-cu12==11.0.8.103, nvidia-curand-cu12==10.3.3.141, nvidia-cusolver-cu12==11.5.2.141, nvidia-cusparse-cu12==12.1.2.141, nvidia-nvjitlink-cu12==12.2.140,
+        nvidia-cudnn-cu12==9.1.*]
+      prefix: C:\ProgramData\provision\conda
+      sets: 1
   - 'verify: Check the files of the other packages [other_packages:python]':
       env: python
       packages:

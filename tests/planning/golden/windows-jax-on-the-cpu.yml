@@ -14,6 +14,13 @@
       packages:
       - {framework: jax, version: 0.12.2}
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:jax]':
+      env: jax
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\jax\Library\bin', ;]
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'jax: Install the framework and the packages [packages:jax]':
       env: jax
       packages: {framework: jax, version: 0.12.2}
@@ -24,6 +31,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'jax: Remove the packages that have left the playbook [leftover_packages:jax]': {env: jax, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:jax]':
       env: jax
       packages:

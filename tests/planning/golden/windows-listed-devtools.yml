@@ -14,6 +14,13 @@
       packages:
       - {version: any}
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:python]':
+      env: python
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\python\Library\bin', ;]
+      python: '3.8'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'devtools: Install the C++ compiler [build_tools:machine]': {installer: vs_buildtools-2022.exe bc2d5899, timeout: 3600, version: any}
   - 'devtools: Install git [git_program:machine]': {installer: Git-2.51.0-64-bit.exe 17a2488b, timeout: 3600}
   - 'devtools: Install VS Code [vscode:machine]': {installer: vscode-1.134.0.exe fd2c5d75, timeout: 3600}

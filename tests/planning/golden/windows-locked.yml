@@ -9,8 +9,9 @@
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 219e7e7f, timeout: 3600}
   - 'windows_runtime: Allow long paths [long_paths:machine]': {}
   - 'conda: Install or adopt conda [conda:C:\ProgramData\provision\conda]':
-      locked: [micromamba.conda 84cc2f7d, conda.conda ba58820b]
-      locked_runtime: runtime.conda f753bd93
+      locked: [conda.conda ba58820b]
+      micromamba: {locked: micromamba.conda 84cc2f7d, locked_runtime: runtime.conda f753bd93}
+      needed_later: [python.conda ffb3e76a, tensorflow_gpu.whl 8f8295e7]
       prefix: C:\ProgramData\provision\conda
       timeout: 3600
   - 'conda: Put the conda command on PATH [search_path:conda]':
@@ -23,6 +24,7 @@
         conda: [python.conda ffb3e76a]
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         wheels: [tensorflow_gpu.whl 8f8295e7]
+      micromamba: {locked: micromamba.conda 84cc2f7d, locked_runtime: runtime.conda f753bd93}
       prefix: C:\ProgramData\provision\conda
       python: '3.10'
       sources: {is_locked: true}
@@ -39,6 +41,14 @@
         version: '2.10'
       prefix: C:\ProgramData\provision\conda
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:tensorflow]':
+      env: tensorflow
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\tensorflow\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v11.8\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v11.8\bin\x64', ;]
+      python: '3.10'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v11.8', PYTHONNOUSERSITE: '1'}
   - 'devtools: Install git [git_program:machine]': {installer: git.exe b0cc749b, timeout: 3600}
   - 'cuda: Install the toolkit [cuda_toolkit:11.8]':
       components: [cudart, cublas, cublas_dev, cufft, cufft_dev, curand, curand_dev, cusolver, cusolver_dev, cusparse, cusparse_dev, npp, npp_dev, nvrtc, nvrtc_dev,

@@ -29,6 +29,13 @@
       prefix: C:\ProgramData\provision\conda
       sources:
         extra_index_urls: ['https://wheels.example.org/cu121']
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\pytorch\Library\bin', ;]
+      python: '3.12'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'pytorch: Install the framework and the packages [packages:pytorch]':
       env: pytorch
       packages:
@@ -47,6 +54,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'pytorch: Remove the packages that have left the playbook [leftover_packages:pytorch]': {env: pytorch, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:pytorch]':
       env: pytorch
       packages:

@@ -21,6 +21,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.3'
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:a]':
+      env: a
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\a\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin\x64', ;]
+      python: '3.8'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1', PYTHONNOUSERSITE: '1'}
   - 'conda: Make its Python the first on PATH [search_path:python]':
       entries: ['C:\ProgramData\provision\conda\envs\a', 'C:\ProgramData\provision\conda\envs\a\Library\bin', 'C:\ProgramData\provision\conda\envs\a\Scripts']
       files: [python.exe]
@@ -109,6 +117,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:a]': {env: a, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:a]':
       env: a
       packages:
@@ -153,6 +162,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '2.2'
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:b]':
+      env: b
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\b\Library\bin', ;]
+      - [PATH, 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1\bin\x64', ;]
+      python: '3.8'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.1', PYTHONNOUSERSITE: '1'}
   - 'devtools: Install VS Code [vscode:machine]': {installer: vscode-1.134.0.exe fd2c5d75, timeout: 3600}
   - 'cuda: Install the toolkit [cuda_toolkit:10.1]':
       components: [cudart, cublas, cublas_dev, cufft, cufft_dev, curand, curand_dev, cusolver, cusolver_dev, cusparse, cusparse_dev, npp, npp_dev, nvrtc, nvrtc_dev,
@@ -225,6 +242,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:b]': {env: b, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:b]':
       env: b
       packages:
@@ -269,6 +287,14 @@
         rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
         version: '1.15'
       prefix: C:\ProgramData\provision\conda
+  - 'conda: Let its Python run without activation [startup:c]':
+      env: c
+      prefix: C:\ProgramData\provision\conda
+      prepended:
+      - [PATH, 'C:\ProgramData\provision\conda\envs\c\Library\bin', ;]
+      - [PATH, 'D:\cudnn\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0\bin;C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0\bin\x64', ;]
+      python: '3.7'
+      values: {CUDA_PATH: 'C:\Program Files\NVIDIA GPU Computing Toolkit\CUDA\v10.0', PYTHONNOUSERSITE: '1'}
   - 'cuda: Install the toolkit [cuda_toolkit:10.0]':
       components: [cudart, cublas, cublas_dev, cufft, cufft_dev, curand, curand_dev, cusolver, cusolver_dev, cusparse, cusparse_dev, npp, npp_dev, nvrtc, nvrtc_dev,
         nvml_dev, nvcc, cuobjdump, nvprune, cupti, nvgraph, nvgraph_dev, demo_suite]
@@ -339,6 +365,7 @@
       name: environment
       prefix: C:\ProgramData\provision\conda
       values: {PYTHONNOUSERSITE: '1'}
+  - 'tensorflow: Remove the packages that have left the playbook [leftover_packages:c]': {env: c, prefix: 'C:\ProgramData\provision\conda', sets: 1}
   - 'verify: Check the files of the other packages [other_packages:c]':
       env: c
       packages:

@@ -1,10 +1,11 @@
-- activate: source /opt/provision/bin/activate pytorch
+- activate: . /opt/provision/etc/profile.d/conda.sh && conda activate pytorch
   lock terms: [channels conda-forge, driver >=530, driver.source runfile, pytorch 2.1]
   locked files: [micromamba.conda 84cc2f7d, torch.whl 6c225ab5]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]': {install: never, timeout: 3600, version: '560.94'}
   - 'conda: Install or adopt conda [conda:/opt/provision]':
-      locked: [micromamba.conda 84cc2f7d]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
+      needed_later: [torch.whl 6c225ab5]
       prefix: /opt/provision
       timeout: 3600
   - 'conda: Give login shells the conda command [conda_shell_hook:/opt/provision]': {env: pytorch, prefix: /opt/provision}
@@ -12,6 +13,7 @@
       env: pytorch
       locked:
         wheels: [torch.whl 6c225ab5]
+      micromamba: {locked: micromamba.conda 84cc2f7d}
       prefix: /opt/provision
       python: '3.11'
       sources: {is_locked: true}
@@ -27,6 +29,14 @@
         version: '2.1'
       prefix: /opt/provision
       sources: {is_locked: true}
+  - 'conda: Let its Python run without activation [startup:pytorch]':
+      env: pytorch
+      prefix: /opt/provision
+      prepended:
+      - [LD_LIBRARY_PATH, /usr/lib/wsl/lib, ':']
+      - [PATH, /usr/lib/wsl/lib, ':']
+      python: '3.11'
+      values: {PYTHONNOUSERSITE: '1'}
   - 'pytorch: Install the framework and the packages [packages:pytorch]':
       env: pytorch
       packages:

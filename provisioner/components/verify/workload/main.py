@@ -9,12 +9,11 @@ import json
 import os
 import platform
 import re
-import site
 import sys
 import traceback
 from typing import Any, Callable, Dict
 
-from . import libraries
+from . import libraries, unactivated
 
 
 def report(check: str, **result: Any) -> None:
@@ -43,13 +42,7 @@ def attempt(name: str, check: Callable[[], Any]) -> bool:
 def check_activation(settings: Dict[str, Any]) -> str:
     if not os.path.samefile(sys.prefix, settings["path"]):
         raise AssertionError("after activation, python is the one in " + sys.prefix)
-    for name, value in sorted(settings["variables"].items()):
-        # Windows has no empty variables.
-        found = os.environ.get(name, "" if os.name == "nt" else "\0")
-        if value not in found or (name not in libraries.EXTENDED and found != value):
-            raise AssertionError("activation does not give {} the stack's value".format(name))
-    if "PYTHONNOUSERSITE" in settings["variables"] and site.ENABLE_USER_SITE:
-        raise AssertionError("the user's own site-packages are in use")
+    unactivated.check_variables(settings, "activation")
     return "activation works"
 
 
@@ -61,6 +54,10 @@ def verify_framework(framework: Dict[str, Any], settings: Dict[str, Any], device
     module = importlib.import_module(".{}_checks".format(framework["key"]), __package__)
     for name, check in module.checks(device, settings):
         attempt(name, check)
+
+
+def import_package(module: str) -> str:
+    return "version {}".format(getattr(importlib.import_module(module), "__version__", "unknown"))
 
 
 def verify_libraries(settings: Dict[str, Any]) -> None:
@@ -84,6 +81,10 @@ def main(devices: str) -> None:
     if not framework or not framework["brings_cuda"]:
         # After the framework: loading these first could hide that it cannot find them by itself.
         verify_libraries(settings)
+    for name, module in sorted(settings["imports"].items()):
+        attempt("import " + name, functools.partial(import_package, module))
+    if settings["checks_unactivated"]:
+        attempt("without activation", unactivated.check)
     report("finished")
 
 

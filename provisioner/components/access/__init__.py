@@ -1,0 +1,1 @@
+"""The ways in which users reach an environment without activating it."""

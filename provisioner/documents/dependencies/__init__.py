@@ -1,0 +1,1 @@
+"""Readers for the files in which Python projects list their dependencies."""

@@ -1,0 +1,156 @@
+"""What a stack becomes, given the dependency files that teams have."""
+
+import pytest
+
+from provisioner.components.packages.component import Packages
+from provisioner.planning.assignments import assign_playbook
+from provisioner.playbook.options import Options
+
+HASH = "--hash=sha256:" + "0" * 64
+PYPROJECT = '[project]\nname = "study"\nrequires-python = "{}"\ndependencies = [\n{}\n]\n{}'
+
+
+@pytest.fixture
+def declare(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    monkeypatch.setenv("XDG_CACHE_HOME", project.environment["XDG_CACHE_HOME"])
+    project.write("inventory.ini", "[lab]\ngpu01\n")
+
+    def write(text, name="r.txt", **stack):
+        project.write(name.partition("[")[0], text)
+        named = {"conda": {"environment_file": name}} if name.endswith(".yml") else {"requirements": name}
+        project.declare(**named, **{"gpu": "required", **stack})
+
+    return write
+
+
+@pytest.fixture
+def plan(project, declare):
+    def planned(text, name="r.txt", **stack):
+        declare(text, name, **stack)
+        return assign_playbook(project.folder / "lab.yml", Options())[0].expected[0]
+
+    return planned
+
+
+def listed(plan):
+    return [line for each in plan.part(Packages).by_role.values() for line in each.requirements if line != "numpy"]
+
+
+@pytest.mark.parametrize(
+    ("line", "requirement"),
+    [
+        (f"six==1.16.0 \\\n  {HASH} \\\n  {HASH}\n  # via x", "six==1.16.0"),
+        ("-e git+https://git.example.org/w.git@1a2b#egg=w", "w @ git+https://git.example.org/w.git@1a2b#egg=w"),
+        ("arrays[gpu]==0.4.1 -f https://wheels.example.org/", "arrays[gpu]==0.4.1"),
+        (
+            'https://example.org/fast-1.0-py3-none-any.whl; os_name == "posix"',
+            'fast @ https://example.org/fast-1.0-py3-none-any.whl ; os_name == "posix"',
+        ),
+        ("idna @ file:///croot/idna_1700000000000/work", "idna"),
+        ("--pre\n--no-binary six\n--use-feature=fast-deps\nsix\npywin32==306", "six"),
+    ],
+)
+def test_a_line_that_pip_takes(plan, line, requirement):
+    assert [each.replace(" @", "@") for each in listed(plan(line))] == [requirement.replace(" @", "@")]
+
+
+@pytest.mark.parametrize(
+    ("text", "stack", "versions"),
+    [
+        ("tensorflow==2.15.0", {}, {"tensorflow": "2.15.0", "cuda": "12.2"}),
+        ("--extra-index-url https://example.org/whl/cu118\ntorch==2.3.1", {}, {"pytorch": "2.3.1", "cuda": "11.8"}),
+        ("-i https://example.org/whl/cu118\ntorch==2.3.1", {"cuda": "12.1"}, {"cuda": "12.1"}),
+        ("torch==2.2.2; sys_platform == 'darwin'\ntorch==2.6.0; sys_platform == 'linux'", {}, {"pytorch": "2.6.0"}),
+        ("torch==2.4.1; python_version < '3.9'\ntorch==2.6.0; python_version >= '3.9'", {}, {"pytorch": "2.6.0"}),
+        ("torch==2.6.0\nnvidia-cuda-runtime-cu11==11.8.89", {}, {"cuda": "11.8"}),
+        ("torchvision==0.17.1", {}, {"pytorch": "2.2.1"}),
+        ("torchvision==0.15.2+cu118", {}, {"pytorch": "2.0.1", "cuda": "11.8"}),
+        ("torchaudio==2.11.1", {"pytorch": "2.13"}, {"pytorch": "2.13"}),
+        ("xformers==0.0.30", {}, {"pytorch": "2.7.0"}),
+        ("vllm==0.26.0", {}, {"pytorch": "2.11.0", "cuda": "13.0"}),
+        ("flash-attn", {}, {"pytorch": "2.10"}),
+        ("cupy-cuda11x", {"pytorch": "any"}, {"cuda": "11.8"}),
+        ("onnxruntime-gpu==1.20.1\ntorch==2.11.0", {}, {"cuda": "12.8"}),
+        ("jax[cuda12]==0.7.2", {}, {"jax": "0.7.2", "cuda": "12.9"}),
+        ("tensorflow==2.12.0\njax==0.4.13", {}, {"tensorflow": "2.12.0", "jax": None}),
+        ("torch==1.1.0", {"python": "3.6"}, {"pytorch": "1.1.0"}),
+    ],
+)
+def test_a_file_chooses_the_framework_and_its_build(plan, text, stack, versions):
+    found = plan(text, **stack)
+    assert {name: found.version_texts.get(name) for name in versions} == versions
+    assert found.env == ("pytorch" if "pytorch" in stack else "python")
+
+
+def test_an_open_package_is_held_to_the_stack_s_cuda_and_imported_by_verification(plan):
+    found = plan("onnxruntime-gpu\ntorchvision\ntorch==2.6.0")
+    assert "onnxruntime-gpu>=1.19,<1.27" in found.part(Packages).by_role["pytorch"].constraints
+    (step,) = found.steps_for("verify", "verify")
+    assert step.spec.imports == {"onnxruntime-gpu": "onnxruntime", "torchvision": "torchvision"}
+
+
+def test_an_environment_file_has_one_pytorch(plan):
+    text = "dependencies: [python=3.10, pytorch>=2.0, pytorch-cuda=11.8, torchvision=0.18, timm, vc=14.2, scipy]"
+    found = plan(text, "environment.yml")
+    assert (found.version_texts["pytorch"], found.version_texts["cuda"]) == ("2.3", "11.8")
+    assert list(found.declaration.conda_packages) == ["scipy"] and listed(found) == ["torchvision==0.18.*", "timm"]
+    assert "another system, and are left out: vc" in "".join(found.warnings)
+
+
+def test_a_pyproject_with_extras_and_sources(plan):
+    more = """
+[project.optional-dependencies]
+train = ["study[base]", "tool"]
+base = ["six"]
+unused = ["never"]
+[tool.uv.sources]
+tool = {git = "https://git.example.org/tool", tag = "v1"}
+torch = {index = "gpu"}
+[[tool.uv.index]]
+name = "gpu"
+url = "https://example.org/whl/cu118"
+explicit = true
+"""
+    found = plan(PYPROJECT.format(">=3.9,<3.11", '"torch==2.3.1",', more), "pyproject.toml[train]")
+    assert [found.version_texts[name] for name in ("pytorch", "python", "cuda")] == ["2.3.1", "3.10", "11.8"]
+    assert [each.replace(" ", "") for each in listed(found)] == ["tool@git+https://git.example.org/tool@v1", "six"]
+    assert found.sources.extra_index_urls == ("https://example.org/whl/cu118",)
+
+
+def test_all_bad_lines_are_reported_at_once(project, declare):
+    project.write("more.txt", "six\npillow=7\n")
+    declare(f"-r more.txt\n--bogus\nsix>1 {HASH}\n./absent\n-r r.txt\n-r none.txt\nsix==1 --hash=sha256:00\n")
+    result = project.validate()
+    assert result.code == 1
+    assert [(each["file"].rpartition("/")[2], each["line"]) for each in result.json["errors"]] == [
+        ("more.txt", 2),
+        *(("r.txt", line) for line in range(2, 8)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "stack", "message"),
+    [
+        ("r.txt", "six\ntorchvision==0.17.1", {"pytorch": "2.6"}, "r.txt:2: torchvision==0.17.1 is for PyTorch 2.2.1"),
+        ("r.txt", "torchvision==0.17.9", {}, "r.txt:1: torchvision==0.17.9 does not exist"),
+        ("r.txt", "vllm", {"pytorch": "2.12"}, "r.txt:1: vllm is for PyTorch"),
+        ("r.txt", "cupy-cuda11x", {"tensorflow": "2.18"}, "cupy-cuda11x is for CUDA 11, which the rest"),
+        ("r.txt", "cupy-cuda11x\ncupy-cuda12x", {}, "r.txt:2: cupy-cuda11x and cupy-cuda12x share their files"),
+        ("r.txt", "flash-attn", {"gpu": {"model": "T4"}}, "flash-attn 2 needs an Ampere GPU"),
+        ("r.txt", "-r https://example.org/r.txt", {}, "r.txt:1: provision does not download"),
+        ("pyproject.toml", "[tool.poetry]\nname = 'x'", {}, "poetry export"),
+        ("pyproject.toml", "[project]\nname = \n", {}, "pyproject.toml:2: this is not TOML"),
+        ("pyproject.toml", "project = 1", {}, "does not have the form of a pyproject.toml"),
+        ("pyproject.toml", PYPROJECT.format(">=3.11", '"six",', ""), {"python": "3.9"}, "toml:3: requires-python"),
+        ("pyproject.toml", PYPROJECT.format(">=3", '"six",\n"pillow=7",', ""), {}, "pyproject.toml:6: 'pillow=7'"),
+        ("pyproject.toml[gpu]", PYPROJECT.format(">=3", "", ""), {}, "has no extra 'gpu'"),
+        ("pyproject.toml", PYPROJECT.format(">=3", "", '[[tool.uv.index]]\nurl = "https://a.example"'), {}, "uv lock"),
+        ("uv.lock", "version = 1", {}, "pyproject.toml: there is no such file"),
+        ("pylock.toml", 'lock-version = "2.0"', {}, "not a pylock.toml of version 1"),
+    ],
+)
+def test_what_is_refused(project, declare, name, text, stack, message):
+    declare(text, name, **stack)
+    result = project.in_process("validate", "lab.yml")
+    assert result.code and message in result.stderr + result.stdout, result
