@@ -1,11 +1,12 @@
 """Says which PyTorch and which CUDA a package is built against."""
 
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from packaging.requirements import Requirement
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import Version
@@ -69,6 +70,9 @@ def cuda_of_tag(text: str) -> VersionSpec | None:
 def matches_of(requirement: Requirement, tables: Tables) -> Iterator[Match]:
     """Yield what a requirement asks of PyTorch and CUDA. May raise NoSuchRelease."""
     name = canonicalize_name(requirement.name)
+    if name in PIN_PYTORCH and (file := re.search(r"/\w+-(\d[\w.+]*)-[^/]+\.whl", unquote(requirement.url or ""))):
+        with contextlib.suppress(InvalidRequirement):
+            requirement = Requirement(f"{name}=={file[1]}")
     if in_name := re.fullmatch(r"cupy-cuda(\d\d?)([\dx])|tensorrt-cu(\d\d)", name):
         yield Match("cuda", VersionSpec.parse(in_name[3] or f"{in_name[1]}.{in_name[2]}"))
     elif name == FLASH_ATTENTION and (

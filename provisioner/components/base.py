@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from provisioner.artifacts.artifact import Artifact
@@ -91,7 +91,7 @@ class StackPlan:
     @property
     def environment(self) -> Environment | None:
         locked_uv = self.lock.named("installers", uv_program.NAME) if self.lock else None
-        owner = PurePath(self.declaration.written.where.file).name
+        owner = "/".join(Path(self.declaration.written.where.file).absolute().parts[-2:])
         return Environment(Prefix(self.prefix, self.sources, locked_uv), self.env, owner) if self.env else None
 
     @property

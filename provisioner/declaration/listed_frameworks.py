@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from packaging.markers import Marker, UndefinedComparison
+from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from provisioner.compat.frameworks.base import Framework
 from provisioner.compat.frameworks.registry import FRAMEWORKS, KEY_OF_DISTRIBUTION, frameworks_in
-from provisioner.compat.gpu_packages import FLASH_ATTENTION, PIN_PYTORCH
+from provisioner.compat.gpu_packages import FLASH_ATTENTION, PIN_PYTORCH, cuda_of_tag
 from provisioner.compat.model import declared_version
 from provisioner.compat.platform import Platform
 from provisioner.compat.resolver.candidates import PREFERRED_PYTHON
@@ -20,6 +20,7 @@ from provisioner.declaration.conda_packages import parse_conda_line
 from provisioner.declaration.keys import default_env
 from provisioner.declaration.named_files import items_of
 from provisioner.declaration.requirements import ListedPackage, PackageList
+from provisioner.documents.dependencies.lines import holds
 from provisioner.documents.nodes import Map
 from provisioner.errors import Location, bad_input
 
@@ -49,6 +50,8 @@ def adopt_frameworks(stack: Map, packages: PackageList, platform: Platform) -> P
     from_files = [each for each in wanted if each.is_from_file]
     gpu_lines = [each for each in from_files if _cuda_major(each)]
     implied = {key: each.where for each in reversed(from_files) if (key := _framework_of(each))}
+    if _asks_for_another_pytorch(from_files, packages):
+        implied.pop("pytorch", None)
     for key, where in implied.items():
         framework, has_others = FRAMEWORKS[key], len({*implied, *(each.key for each in frameworks_in(stack))}) > 1
         # JAX without its plugin may be only another framework's dependency, or a half of conda's build.
@@ -63,6 +66,14 @@ def adopt_frameworks(stack: Map, packages: PackageList, platform: Platform) -> P
     return replace(
         packages, wanted=kept, cuda_lines=[(major, each) for each in gpu_lines if (major := _cuda_major(each))]
     )
+
+
+def _asks_for_another_pytorch(listed: Sequence[ListedPackage], packages: PackageList) -> bool:
+    """Return whether the files take torch from a URL, or want a build that is not for CUDA."""
+    lines = [each.requirement for each in listed if each.name == "torch" and not each.requirement.marker]
+    texts = [*(str(each.specifier) for each in lines), *(url for url, _ in packages.index_places)]
+    is_not_for_cuda = any(re.search(r"[+/](cpu|xpu|rocm[\d.]+)/?$", text) for text in texts)
+    return any(each.url for each in lines) or (is_not_for_cuda and not any(map(cuda_of_tag, texts)))
 
 
 def _has_plugin(framework: Framework, stack: Map, listed: Sequence[ListedPackage]) -> bool:
@@ -118,15 +129,14 @@ def _without_markers(stack: Map, wanted: Sequence[ListedPackage], platform: Plat
         allowed = [each for each in _PYTHONS if _declared(stack, "python").allows(each)] or _PYTHONS
         assumed = max((each for each in allowed if numbers(each) <= PREFERRED_PYTHON), key=numbers, default=allowed[0])
         applies = _holds(marker, assumed, platform)
-        if any(_holds(marker, each, platform) != applies for each in allowed):
+        if applies is None:
+            yield listed
+        elif any(_holds(marker, each, platform) != applies for each in allowed):
             narrow(stack, "python", VersionSpec.parse(assumed), listed.requirement, listed.where)
         if applies:
             yield replace(listed, requirement=bare)
 
 
-def _holds(marker: Marker, python: str, platform: Platform) -> bool:
+def _holds(marker: Marker, python: str, platform: Platform) -> bool | None:
     values = {"python_version": series(python), "python_full_version": f"{python}.9", "implementation_name": "cpython"}
-    try:
-        return marker.evaluate({**values, **platform.markers, "platform_python_implementation": "CPython", "extra": ""})
-    except UndefinedComparison:
-        return False
+    return holds(marker, {**values, **platform.markers, "platform_python_implementation": "CPython"})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from provisioner.compat.frameworks.registry import frameworks_in
+from provisioner.compat.frameworks.registry import KEY_OF_DISTRIBUTION, frameworks_in
 from provisioner.compat.gpu_packages import Match, NoSuchRelease, cuda_of_tag, matches_of
 from provisioner.compat.model import TITLES
 from provisioner.compat.request import Request
@@ -54,7 +54,11 @@ def package_limits(request: Request, packages: PackageList, places: Mapping[str,
 def _matches(request: Request, packages: PackageList, problems: list[Problem]) -> Iterator[tuple[Match, str, Location]]:
     """Yield each match, with what asks for it and where."""
     unconditional = [each for each in packages.wanted if not each.requirement.marker and not each.wheel]
-    for listed in unconditional:
+    names = {each.name for each in unconditional}
+    constraints = [each for each in packages.constraints if not each.requirement.marker]
+    for listed in (each for each in constraints if each.name in KEY_OF_DISTRIBUTION):
+        yield Match(KEY_OF_DISTRIBUTION[listed.name], listed.versions), str(listed.requirement), listed.where
+    for listed in (*unconditional, *(each for each in constraints if each.name in names)):
         subject = listed.name if listed.requirement.url else str(listed.requirement)
         try:
             yield from ((match, subject, listed.where) for match in matches_of(listed.requirement, request.tables))

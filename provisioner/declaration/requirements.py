@@ -1,6 +1,7 @@
 """Reads the Python packages that a stack lists: inline, in dependency files, and as wheel files."""
 
 import contextlib
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
-from provisioner.artifacts.integrity.hashes import sha256_of
 from provisioner.artifacts.storage.source_archive import pack_directory
+from provisioner.compat.platform import Platform
 from provisioner.compat.versions import ANY, VersionSpec
 from provisioner.declaration.other_systems import is_of_another_system
 from provisioner.declaration.urls import check_url
@@ -25,7 +26,7 @@ from provisioner.errors import InputError, Location, Problem, bad_input
 
 # What pip freeze prints for a package of conda's.
 _CONDA_BUILD = re.compile(
-    r"file:///(.*/)?(croot|conda-bld|build_artifacts|tmp/build|ci(_\d+)?|bld|b/abs_\w+)/.*/work\b.*"
+    r"file:///(.*/)?(croot|conda-bld|build_artifacts|tmp/build|ci(_\d+)?|bld|b/abs_\w+|[^/]+_\d{10,})(/.*)?/work\b.*"
 )
 _DISTRIBUTIONS = (".whl", ".tar.gz", ".zip")
 
@@ -100,7 +101,7 @@ class PackageReader:
     """Collects a stack's packages, and reports all bad lines together."""
 
     def __init__(self, os: str) -> None:
-        self._os, self._packages, self._files = os, PackageList(), DependencyReader(_read)
+        self._os, self._packages, self._files = os, PackageList(), DependencyReader(_read, Platform(os).markers)
         self._problems: list[Problem] = []
 
     def add(self, line: str, where: Location) -> None:
@@ -194,6 +195,10 @@ class PackageReader:
 
     def _take_sources(self, found: Dependencies) -> None:
         packages = self._packages
+        for url, where in (*filter(None, [found.index_url]), *found.extra_index_urls):
+            if "${" in url:
+                fix = "Move the index to the stack's pip.extra_index_urls, where a template can read the variable"
+                raise bad_input("provision does not expand variables in an index's URL", fix, where)
         packages.index_url = found.index_url and check_url(*found.index_url)
         packages.extra_index_urls = list(dict.fromkeys(check_url(*each) for each in found.extra_index_urls))
         packages.index_places = [*filter(None, [found.index_url]), *found.extra_index_urls, *found.find_links]
@@ -213,5 +218,11 @@ def _position(problem: Problem) -> tuple[str, int]:
 
 def _check_hash(entry: Dependency) -> None:
     path = Path(entry.place)
-    if entry.hashes and (not path.is_file() or f"sha256:{sha256_of(path)}" not in map(str.lower, entry.hashes)):
-        raise bad_input(f"{path} does not have this SHA-256", "Check the file, or renew the hash", entry.where)
+    if entry.hashes and (not path.is_file() or not any(_has_hash(path, each) for each in entry.hashes)):
+        raise bad_input(f"{path} does not have this hash", "Check the file, or renew the hash", entry.where)
+
+
+def _has_hash(path: Path, written: str) -> bool:
+    kind, _, digest = written.lower().partition(":")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, kind).hexdigest() == digest

@@ -56,7 +56,7 @@ class Environment:
     prefix: Prefix
     name: str
     owner: str = ""
-    """The name of the file that declares it."""
+    """The file that declares it, with the name of its directory."""
 
     @property
     def path(self) -> str:

@@ -24,7 +24,7 @@ from provisioner.errors import InputError, Location, Problem, bad_input
 from provisioner.playbook.schemas import schema
 
 _INSTALLED_ANYWAY = ("pip", "keras-base", "keras-estimator")
-_CHOOSE_CUDA = ("pytorch-cuda", "cuda-version")
+_OTHER_NAMES = {"pytorch-cuda": "cuda", "cuda-version": "cuda", "pytorch-gpu": "pytorch"}
 # conda's packages of these would bring a second PyTorch, so their wheels are installed.
 _DEPEND_ON_PYTORCH = (
     *("torchvision", "torchaudio", "torchtext", "torchdata", "xformers", "flash-attn", "vllm", "torchmetrics"),
@@ -53,18 +53,27 @@ def merge_environment_file(stack: Map, os: str, playbook_directory: Path) -> Env
         _fill(variables, variable, _plain(value), document["variables"].place(variable))
     _fill(stack, "python", Map(named_at), named_at)
     file, problems, foreign = EnvironmentFile(), list[Problem](), []
-    for entry, where in items_of(document, "dependencies"):
+    entries = list(items_of(document, "dependencies"))
+    if any("pytorch-cuda" in each for each, _ in entries):
+        # That one chooses the build, and this may be any later minor release.
+        entries = [(each, where) for each, where in entries if not re.match(r"(.*::)?cuda-version\b", str(each))]
+    conda_lines = Seq(stack["conda"].place("packages"))
+    for item in items_of(stack["conda"], "packages"):
+        conda_lines.add(*item)
+    for entry, where in entries:
         try:
             if isinstance(entry, Map):
                 _take_pip_lines(stack, entry, file)
             elif is_of_another_system(package := parse_conda_line(str(entry), where).name, os, "conda"):
                 foreign.append(package)
             else:
-                _take_conda_line(stack, str(entry), where, file)
+                _take_conda_line(stack, str(entry), where, file, conda_lines)
         except InputError as error:
             problems += error.problems
     if problems:
         raise InputError(*problems, *_problems_of_pip_lines(file, os))
+    if conda_lines:
+        stack["conda"].put("packages", conda_lines, conda_lines.where)
     if foreign:
         file.warnings.append(f"{path}: these packages are for another system, and are left out: {', '.join(foreign)}")
     if file.pip_lines:
@@ -97,13 +106,6 @@ def _fill(settings: Map, key: str, value: Any, where: Location) -> Any:
     return settings[key]
 
 
-def _append(settings: Map, key: str, line: str, where: Location) -> None:
-    lines = Seq(settings.place(key) if key in settings else where)
-    for item in (*items_of(settings, key), (line, where)):
-        lines.add(*item)
-    settings.put(key, lines, lines.where)
-
-
 def _take_pip_lines(stack: Map, entry: Map, file: EnvironmentFile) -> None:
     for line, where in items_of(entry, "pip"):
         package = canonicalize_name(re.split(r"[^\w.-]", line)[0])
@@ -113,9 +115,9 @@ def _take_pip_lines(stack: Map, entry: Map, file: EnvironmentFile) -> None:
         file.pip_lines += [(text, where) for _, text in logical_lines(str(line))]
 
 
-def _take_conda_line(stack: Map, line: str, where: Location, file: EnvironmentFile) -> None:
+def _take_conda_line(stack: Map, line: str, where: Location, file: EnvironmentFile, conda_lines: Seq) -> None:
     parsed = parse_conda_line(line, where)
-    component = "cuda" if parsed.name in _CHOOSE_CUDA else component_of_conda_package(parsed.name, stack)
+    component = _OTHER_NAMES.get(parsed.name) or component_of_conda_package(parsed.name, stack)
     # A framework comes from its wheels here, so the parts of conda's own build of it are not needed.
     internals = (framework.conda_internals for framework in managed_frameworks(stack) if framework.conda_internals)
     if component:
@@ -129,7 +131,7 @@ def _take_conda_line(stack: Map, line: str, where: Location, file: EnvironmentFi
             f"{where}: cpuonly is left out. For a build without CUDA, declare such as 'pytorch: 2.5.1+cpu'"
         )
     elif parsed.name not in _INSTALLED_ANYWAY and not any(re.fullmatch(each, parsed.name) for each in internals):
-        _append(stack["conda"], "packages", line, where)
+        conda_lines.add(line, where)
 
 
 def _for_pip(versions: str, line: str, where: Location) -> str:

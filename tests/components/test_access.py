@@ -57,7 +57,10 @@ def test_by_its_path_over_ssh_and_by_the_printed_line(lab, project, host, declar
 def test_the_loader_gets_its_path_and_another_environment_does_not(project, host, declare):
     plays = [
         {"hosts": "lab", "become": True, "stack": {"gpu": "optional", "env": env, "python": "3.8", "variables": values}}
-        for env, values in (("work", {"LD_LIBRARY_PATH": "/srv/libraries", "OF": "work"}), ("other", {"OF": "other"}))
+        for env, values in (
+            ("work", {"LD_LIBRARY_PATH": "/srv/libraries", "OF": "work", "THREADS": "1"}),
+            ("other", {"OF": "other"}),
+        )
     ]
     project.write("lab.yml", json.dumps(plays))
     project.lab("apply")
@@ -65,10 +68,11 @@ def test_the_loader_gets_its_path_and_another_environment_does_not(project, host
     host.write(
         "/srv/job.py",
         "import ctypes, os, subprocess\nctypes.CDLL('libown.so')\n"
-        'code = \'import os; print(os.environ["OF"], os.environ.get("LD_LIBRARY_PATH"))\'\n'
+        'code = \'import os; print(os.environ["OF"], os.environ.get("LD_LIBRARY_PATH"), os.environ["THREADS"])\'\n'
+        "os.environ['THREADS'] = '16'\n"
         "subprocess.run(['/opt/provision/envs/other/bin/python', '-c', code])\n",
     )
-    assert host.sh(f"env -i {ENV}/bin/python /srv/job.py", "alice") == "other None"
+    assert host.sh(f"env -i {ENV}/bin/python /srv/job.py", "alice") == "other None 16"
 
 
 @pytest.mark.full

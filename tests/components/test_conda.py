@@ -20,6 +20,8 @@ def test_an_ordinary_user_can_activate_the_environment(project, start_host, with
     assert host.sh("command -v python || echo none", user="alice") == "none"
     assert host.sh("find /opt/provision -name pkgs -prune -o -perm -o+w ! -type l -print") == ""
     project.declare(env="work", python="3.8")
+    # That records that this host has passed verification.
+    project.lab("verify")
     before = host.changed_files()
     assert project.lab("apply").host["status"] == "ok"
     assert {name for name, _ in host.changed_files().items() - before.items()} <= {"/tmp"}
@@ -164,7 +166,7 @@ def test_a_failed_rebuild_puts_the_old_environment_back_and_a_good_one_keeps_it(
     assert failed["failure"]["step"] == "tensorflow: Install the framework and the packages"
     assert "No matching distribution found for six" in failed["failure"]["output"]
     assert "creating the environment" in Path(failed["failure"]["log"]).read_text()
-    assert not any(finding["repaired"] for finding in failed["findings"])
+    assert not any(finding["repaired"] for finding in failed["findings"] if finding["resource"] != "startup:work")
     assert host.sh(f"cat {ENV}/precious; {PYTHON_VERSION}").startswith("data3.8.")
     project.declare(env="work", python="3.8")
     project.lab("audit")

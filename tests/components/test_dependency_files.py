@@ -127,6 +127,9 @@ def test_a_project_s_own_uv_lock_is_followed(project, host, declare, publish, mi
     uv_project(project.folder / "study", mirror, publish)
     for file in (project.folder / "study").iterdir():
         host.write(f"/srv/study/{file.name}", file.read_text())
+    publish("study", "0.9")
+    declare(packages=["study"])
+    project.lab("apply")
     declare(projects=[{"path": "/srv/study"}])
     project.lab("apply")
     assert installed(host) == {"app": "1.0", "helper": "1.0", "study": "1"}

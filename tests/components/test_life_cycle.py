@@ -60,6 +60,11 @@ def test_only_a_change_that_replaces_a_file_waits_for_a_job(project, host, decla
         assert "python of alice" in apply("added", name, expect=3)["deferred"]
     assert installed(host) == {"app": "1.0", "helper": "1.0", "added": "1.0"}
     assert "'app'" in host.path(f"{SITE}/app/__init__.py").read_text()
+    if not is_locked:
+        publish("another", "1.0")
+        assert apply("another", expect=3)["deferred"] is None
+        assert {"added", "another"} <= installed(host).keys()
+        assert project.lab("audit", expect=3).findings == {("leftover_packages:work", "added"): "1.0"}
 
 
 @pytest.mark.full

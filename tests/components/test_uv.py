@@ -17,8 +17,10 @@ def installer_of(host, record):
 
 
 def test_the_host_s_own_index_is_used_and_users_get_bytecode_and_a_pip(project, host, declare, publish, mirror):
-    publish("app", "1.0", more_files={"app/weights": bytes(2_000_000)})
-    host.write("/etc/pip.conf", f"[global]\nindex-url = {mirror.url}\ntimeout = 60\n")
+    publish("app", "1.0", more_files={"app/weights": bytes(2_000_000), "app/a.py": "x = 1", "app/b.py": "x = 1"})
+    host.write("/etc/pip.conf", f"[global]\nindex-url = {mirror.url}\ntimeout = 60\nconstraint = /etc/pins.txt\n")
+    host.write("/etc/pins.txt", "app<2\n")
+    publish("app", "2.0")
     declare(packages=["app", "wheel"], pip={})
     shown = project.run("apply", "lab.yml", "-vv", expect=0).stdout
     assert "downloaded 1 of 1 large packages, 2 MB of 2 MB" in shown and "\t" not in shown

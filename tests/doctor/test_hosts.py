@@ -26,6 +26,7 @@ def test_doctor_finds_environments_and_the_copy_of_each_library_that_loads(proje
     gpus.plug_in(host, "NVIDIA GeForce RTX 3090", driver="470.82.01")
     plant(host, SITE, tensorflow="2.3.0", protobuf="4.21.0")
     plant(host, "/home/alice/.local/lib/python3.8/site-packages", keras="2.9.0")
+    host.sh(f"rm {SITE}/00-provision.pth")
     host.write("/home/alice/study/.venv/pyvenv.cfg", "home = /usr/bin\n")
     plant(host, "/home/alice/study/.venv/lib/python3.11/site-packages", torch="2.4.1")
     host.write("/home/alice/study/.venv/lib/python3.11/site-packages/torch/version.py", "__version__ = '2.4.1+cpu'\n")
@@ -93,7 +94,8 @@ def test_a_failed_install_shows_its_diagnosis(project, host, mirror):
 
 @pytest.mark.full
 def test_a_deep_audit_finds_changed_files_and_users_packages(project, host):
-    project.declare(env="work", python="3.8", wheels=[build_wheel(project.folder, "tiny", "1.0").name])
+    stack = {"env": "work", "python": "3.8", "variables": {"PYTHONNOUSERSITE": ""}}
+    project.declare(**stack, wheels=[build_wheel(project.folder, "tiny", "1.0").name])
     project.lab("apply", "--skip-tags", "verify")
     project.lab("audit", "--deep")
     for file in (f"{SITE}/tiny/__init__.py", f"{SITE}/pip/__init__.py", f"{ENV}/include/python3.8/Python.h"):
@@ -111,7 +113,7 @@ def test_a_deep_audit_finds_changed_files_and_users_packages(project, host):
     host.sh(f"mv {ENV} /srv")
     assert project.lab("audit", "--deep", "--since", "deep.json", expect=3).host["fixed"] == []
     host.sh(f"mv /srv/work {ENV}; chmod 700 /home/alice")
-    project.declare(become=False, env="work", python="3.8", prefix="/opt/provision")
+    project.declare(become=False, **stack, prefix="/opt/provision")
     findings = {each["id"]: each for each in project.lab("audit", "--deep", expect=3).host["findings"]}
     assert findings["user_site:work homes"]["severity"] == "unchecked"
     assert "/home/alice" in findings["user_site:work homes"]["message"]

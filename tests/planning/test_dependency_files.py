@@ -1,5 +1,7 @@
 """What a stack becomes, given the dependency files that teams have."""
 
+import tarfile
+
 import pytest
 
 from provisioner.components.packages.component import Packages
@@ -47,6 +49,7 @@ def listed(plan):
             'https://example.org/fast-1.0-py3-none-any.whl; os_name == "posix"',
             'fast @ https://example.org/fast-1.0-py3-none-any.whl ; os_name == "posix"',
         ),
+        ("six==1.\\\n16.0", "six==1.16.0"),
         ("idna @ file:///croot/idna_1700000000000/work", "idna"),
         ("--pre\n--no-binary six\n--use-feature=fast-deps\nsix\npywin32==306", "six"),
     ],
@@ -74,6 +77,11 @@ def test_a_line_that_pip_takes(plan, line, requirement):
         ("onnxruntime-gpu==1.20.1\ntorch==2.11.0", {}, {"cuda": "12.8"}),
         ("jax[cuda12]==0.7.2", {}, {"jax": "0.7.2", "cuda": "12.9"}),
         ("tensorflow==2.12.0\njax==0.4.13", {}, {"tensorflow": "2.12.0", "jax": None}),
+        ("torch==2.1.0\nhttps://example.org/torchvision-0.16.0%2Bcu118-py3-none-any.whl", {}, {"cuda": "11.8"}),
+        ("torch @ https://example.org/torch-2.1.0-py3-none-any.whl\ntorchvision", {}, {"pytorch": None}),
+        ("-i https://example.org/whl/cpu\ntorch==2.5.1", {}, {"pytorch": None}),
+        ("torch==2.5.1+rocm6.2", {}, {"pytorch": None}),
+        ("torch==2.5.1; 'a' in extras", {}, {"pytorch": None}),
         ("torch==1.1.0", {"python": "3.6"}, {"pytorch": "1.1.0"}),
     ],
 )
@@ -88,6 +96,20 @@ def test_an_open_package_is_held_to_the_stack_s_cuda_and_imported_by_verificatio
     assert "onnxruntime-gpu>=1.19,<1.27" in found.part(Packages).by_role["pytorch"].constraints
     (step,) = found.steps_for("verify", "verify")
     assert step.spec.imports == {"onnxruntime-gpu": "onnxruntime", "torchvision": "torchvision"}
+
+
+@pytest.mark.parametrize("constraint", ["torch==2.3.1", "torchvision==0.18.1"])
+def test_a_constraint_narrows_the_framework(project, plan, constraint):
+    project.write("c.txt", constraint)
+    assert plan("-c c.txt\ntorch\ntorchvision").version_texts["pytorch"] == "2.3.1"
+
+
+def test_a_directory_is_found_from_the_project_s_root_and_sent_without_its_hidden_files(project, plan):
+    for name in ("code/setup.py", "code/.env", "code/build/old.py"):
+        project.write(name, "")
+    (unnamed,) = plan("-e .", "code/requirements/dev.txt").part(Packages).by_role["tensorflow"].unnamed
+    with tarfile.open(unnamed.source) as archive:
+        assert archive.getnames() == ["source/setup.py", "source/requirements/dev.txt"]
 
 
 def test_an_environment_file_has_one_pytorch(plan):
@@ -106,7 +128,11 @@ base = ["six"]
 unused = ["never"]
 [tool.uv.sources]
 tool = {git = "https://git.example.org/tool", tag = "v1"}
-torch = {index = "gpu"}
+torch = [{index = "other", marker = "os_name == 'nt'"}, {index = "gpu", marker = "os_name != 'nt'"}]
+[[tool.uv.index]]
+name = "other"
+url = "https://example.org/whl/cu121"
+explicit = true
 [[tool.uv.index]]
 name = "gpu"
 url = "https://example.org/whl/cu118"
@@ -138,6 +164,11 @@ def test_all_bad_lines_are_reported_at_once(project, declare):
         ("r.txt", "cupy-cuda11x", {"tensorflow": "2.18"}, "cupy-cuda11x is for CUDA 11, which the rest"),
         ("r.txt", "cupy-cuda11x\ncupy-cuda12x", {}, "r.txt:2: cupy-cuda11x and cupy-cuda12x share their files"),
         ("r.txt", "flash-attn", {"gpu": {"model": "T4"}}, "flash-attn 2 needs an Ampere GPU"),
+        ("r.txt", f"six==1.* {HASH}", {}, "r.txt:1: a requirement that has a hash needs one version"),
+        ("r.txt", "--require-hashes\nsix==1.0", {}, "r.txt:2: this has no hash"),
+        ("r.txt", "-i https://${TOKEN}@example.org/", {}, "r.txt:1: provision does not expand"),
+        ("pyproject.toml", PYPROJECT.format(">=3", "", '[tool.uv]\nindex-url = "https://a.example"'), {}, "uv lock"),
+        ("pylock.toml", 'lock-version = "1.0"\n[[packages]]\nname = "own"\nversion = "1"', {}, "toml:3: own has no"),
         ("r.txt", "-r https://example.org/r.txt", {}, "r.txt:1: provision does not download"),
         ("pyproject.toml", "[tool.poetry]\nname = 'x'", {}, "poetry export"),
         ("pyproject.toml", "[project]\nname = \n", {}, "pyproject.toml:2: this is not TOML"),

@@ -69,6 +69,6 @@ def reported_files(result):
 
 
 def state_of(env: Path, paths):
-    """Sizes and execute bits. A wheel's RECORD is left out, since pip need not write the same one twice."""
-    statuses = {path: (env / path).stat() for path in paths if not path.endswith("/RECORD")}
+    """Sizes and execute bits. Two records are left out, since an installer need not write the same one twice."""
+    statuses = {path: (env / path).stat() for path in paths if not path.endswith(("/RECORD", "/uv_cache.json"))}
     return {path: (status.st_size, status.st_mode & 0o100) for path, status in statuses.items()}

@@ -135,7 +135,9 @@ def test_a_served_lock_is_applied_and_rolled_back(project, windows, mirror):
 
 def test_doctor_a_deep_audit_and_capture(project, windows):
     wheel = build_wheel(project.folder, "tiny", "1.0")
-    project.declare(**STACK, wheels=wheel.name, variables={"SHARE": "50% & more"}, roles=["tensorflow"])
+    project.declare(
+        **STACK, wheels=wheel.name, variables={"SHARE": "50% & more", "PYTHONNOUSERSITE": ""}, roles=["tensorflow"]
+    )
     project.lab("apply")
     module = windows.path(rf"{ENV}\Lib\site-packages\tiny\__init__.py")
     module.write_bytes(module.read_bytes().swapcase())

@@ -31,6 +31,8 @@ fill_environment() {
     begin_environment_work "$1"
     micromamba=$2 list=$3 series=$4 downloader=
     shift 4
+    # Another host that shares the prefix may have done it while this one waited.
+    [ -z "$(on_existing echo "$env"/conda-meta/python-[0-9]*.json)" ] || return 0
     if [ -n "${uv-}" ]; then
         # With a directory of its own, since conda and pip each write their certificates there.
         (scratch=$(mktemp -d) && download_early "${env%/envs/*}/bin/python" "$series") &

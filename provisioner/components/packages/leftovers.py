@@ -13,8 +13,10 @@ from provisioner.components.packages.pip_check import Target, trace_needs
 from provisioner.components.packages.pip_tool import PipTool
 from provisioner.components.packages.project import Project, ProjectSpec
 from provisioner.components.packages.python_packages import PackagesSpec, PythonPackages
+from provisioner.facts.jobs import jobs_using
 from provisioner.facts.python.contents import Contents, parse_requirement
-from provisioner.resources.base import Host, Reading
+from provisioner.resources.base import Host, Reading, Remedy
+from provisioner.resources.readings import some_of
 from provisioner.transport.scripts import Probe, Script, fields_of, values_of
 
 _SCRIPT = Script.beside(__file__)
@@ -45,10 +47,13 @@ class LeftoverPackages(EnvResource[LeftoversSpec]):
     def read(self, host: Host) -> Iterator[Reading]:
         contents = host.observe(self._environment.contents)
         wheels, conda = self._leftovers(host, contents)
+        fix, remedy = "apply removes it. To keep it, list it in the stack", Remedy.REPAIR
+        # Deferring would undo the rest of the play, and an unused package can wait.
+        if (wheels or conda) and (jobs := host.observe(jobs_using(self.disrupts(host, ())))):
+            fix, remedy = f"Apply again when no job uses the environment: {some_of(jobs)}", Remedy.BY_HAND
         for package in (*(contents.wheels[name] for name in wheels), *(contents.conda[name] for name in conda)):
             message = f"provision installed {package.name}, which the stack no longer needs"
-            fix = "apply removes it. To keep it, list it in the stack"
-            yield Reading(package.name, None, package.version, message=message, fix=fix)
+            yield Reading(package.name, None, package.version, message=message, fix=fix, remedy=remedy)
 
     def _repair(self, host: Host) -> None:
         removed: set[str] = set()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from packaging.markers import UndefinedComparison
+from packaging.markers import UndefinedComparison, UndefinedEnvironmentName
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
@@ -97,7 +97,7 @@ def applies(requirement: Requirement, target: Target, extra: str = "") -> bool:
     }
     try:
         return requirement.marker.evaluate(host)
-    except (UndefinedComparison, InvalidVersion):
+    except (UndefinedComparison, UndefinedEnvironmentName, InvalidVersion):
         return False
 
 

@@ -130,9 +130,11 @@ class Project(EnvResource[ProjectSpec]):
             yield Reading("extensions", "built", lost, message=f"the project's extensions are {lost or 'not built'}")
 
     def needed(self, host: Host) -> list[str]:
-        """Return the names of the packages that the project needs."""
+        """Return the names of the project's own package, and of those that it needs."""
         contents, listed = host.observe(self._environment.contents), self._listed(host) or ProjectRequirements()
-        return [need.name for need in self._needs(host, listed, contents)]
+        fetched = (each for each in contents.wheels.values() if any(is_from(each, url) for url in listed.urls))
+        packages = filter(None, [self._own_package(contents), *fetched])
+        return [*(each.name for each in packages), *(need.name for need in self._needs(host, listed, contents))]
 
     def _possible_causes(self, reading: Reading) -> tuple[str, ...]:
         """Return no causes, since a project's checkout does not depend on the environment."""

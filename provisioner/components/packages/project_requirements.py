@@ -65,7 +65,7 @@ def read_requirements(
     names = [declared.replace("\\", "/")] if declared else USUAL_FILES
     if not (name := next((each for each in names if text_at(f"{directory}/{each}") is not None), None)):
         return None if declared else ProjectRequirements()
-    reader = DependencyReader(text_at, project.skip)
+    reader = DependencyReader(text_at, target.platform.markers, project.skip)
     reader.add_file(f"{directory}/{name}", Location(directory), extras)
     if problems := reader.found.problems:
         fix = "Correct them, or leave a line out with the project's 'skip' and list its package in the stack"

@@ -140,9 +140,9 @@ class PythonPackages(EnvResource[PackagesSpec]):
         pip, before = PipTool(host, self._environment), host.observe(self._environment.contents).wheels
         with self._uploads:
             self._remove_mixed(host, pip)
+            self._remove_rivals_for_hashes(host, pip)
             contents, left_alone = host.observe(self._environment.contents), {*self._rivals, *self._waived(host)}
-            if not self._rivals_in(contents):
-                install_hashed(pip, self.spec.packages.hashed, contents, self._target(host, contents), left_alone)
+            install_hashed(pip, self.spec.packages.hashed, contents, self._target(host, contents), left_alone)
             if self._framework:
                 self._repair_framework(host, pip, self._framework)
             # First, because another file of the same version can have other dependencies.
@@ -154,6 +154,12 @@ class PythonPackages(EnvResource[PackagesSpec]):
             self._reinstall_damaged(host)
         added = host.observe(self._environment.contents).wheels.keys() - before.keys()
         InstalledRecord(self._environment).update(host, "wheel", added.intersection(self.needed(host)))
+
+    def _remove_rivals_for_hashes(self, host: Host, pip: PipTool) -> None:
+        """Remove rival distributions first if there are hashes, since replacing them would check none."""
+        contents = host.observe(self._environment.contents)
+        if self._framework in applicable(self.spec.packages.hashed, self._target(host, contents)):
+            pip.remove([name for name in self._rivals_in(contents) if name not in self._waived(host)])
 
     def _install_unmet(self, host: Host, pip: PipTool) -> None:
         contents, needs = self._observe(host)

@@ -1,11 +1,11 @@
 """Splits a requirements file into lines, and reads each with pip's own parser."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from packaging.markers import InvalidMarker
+from packaging.markers import InvalidMarker, Marker
 from packaging.requirements import InvalidRequirement, Requirement
 
 from provisioner.documents.dependencies.model import Dependency
@@ -24,10 +24,10 @@ def logical_lines(text: str) -> Iterator[tuple[int, str]]:
     parts, first = list[str](), 0
     for number, line in enumerate([*text.split("\n"), ""], 1):
         first = first if parts else number
-        part = re.sub(r"(^|\s)#.*", "", line).replace("\u00a0", " ").strip()
+        part = re.sub(r"(^|\s)#.*", "", line).replace("\u00a0", " ").rstrip()
         parts.append(part.removesuffix("\\"))
         if not part.endswith("\\"):
-            if joined := " ".join(parts).strip():
+            if joined := "".join(parts).strip():
                 yield first, joined
             parts.clear()
 
@@ -111,3 +111,13 @@ def _not_a_requirement(line: str, where: Location) -> Exception:
     if line.endswith(".whl"):
         fix = "A wheel has to keep the file name that it came with"
     return bad_input(f"'{line}' is not a requirement", fix, where)
+
+
+def holds(marker: str | Marker, values: Mapping[str, str]) -> bool | None:
+    """Evaluate a marker. Return None if it depends on what is known only on the host, or cannot be evaluated."""
+    if re.search("platform_(release|version)", str(marker)):
+        return None
+    try:
+        return Marker(str(marker)).evaluate({**values, "extra": ""})
+    except (ValueError, LookupError):
+        return None

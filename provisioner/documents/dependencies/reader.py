@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 from packaging.specifiers import SpecifierSet
@@ -16,6 +17,7 @@ from provisioner.documents.dependencies.toml_files import TomlFile
 from provisioner.errors import InputError, Location, bad_input
 
 MAX_DEPTH = 10
+_ONE_VERSION = re.compile(r"===?[^,*]+")
 _FLAGS = {"pre": "--pre", "no_index": "--no-index"}
 _LISTS = {"no_binary": "--no-binary", "only_binary": "--only-binary", "trusted_hosts": "--trusted-host"}
 
@@ -34,8 +36,14 @@ def _beside(file: str, name: str) -> str:
 
 
 class DependencyReader:
-    def __init__(self, read: Callable[[str, Location], str | None], skip: Sequence[str] = ()) -> None:
-        """`read` returns the text at a path, or None. Lines that have a word of `skip` are left out."""
+    def __init__(
+        self, read: Callable[[str, Location], str | None], system: Mapping[str, str], skip: Sequence[str] = ()
+    ) -> None:
+        """`read` returns the text at a path, or None. `system` has the markers' values for the hosts' operating system.
+
+        Lines that have a word of `skip` are left out.
+        """
+        self._system, self._requires_hashes = system, False
         self._read, self._seen, self._chain = read, set[tuple[str, bool]](), list[str]()
         self._skipped = [re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])", re.IGNORECASE) for word in skip]
         self.found = Dependencies()
@@ -53,11 +61,13 @@ class DependencyReader:
     def add_lines(self, path: str, lines: Iterable[tuple[int, str]], *, constrains: bool = False) -> None:
         """Read numbered lines that come from the file at `path`."""
         self._chain.append(path)
+        required_hashes = self._requires_hashes
         for number, line in lines:
             with self._collecting_problems():
                 if not any(word.search(line) for word in self._skipped):
                     self._add_line(line, Location(path, number), constrains)
         self._chain.pop()
+        self._requires_hashes = required_hashes
 
     @contextlib.contextmanager
     def _collecting_problems(self) -> Iterator[None]:
@@ -78,7 +88,7 @@ class DependencyReader:
             raise bad_input(f"{name} is not a requirements file", fix, named_at)
         if not name.endswith(".toml") and name != "uv.lock":
             return list(logical_lines(text))
-        file = TomlFile(text, Location(path))
+        file = TomlFile(text, Location(path), self._system)
         try:
             if file.pythons:
                 self.found.pythons.append((SpecifierSet(file.pythons), Location(path, file.line_of(file.pythons))))
@@ -86,6 +96,8 @@ class DependencyReader:
                 lines = toml_files.uv_lock_lines(file, self._text(_beside(path, "pyproject.toml"), named_at), extras)
             elif name.startswith("pylock"):
                 lines = toml_files.pylock_lines(file, extras)
+            elif re.search("index|find-links", self._read(_beside(path, "uv.toml"), named_at) or ""):
+                raise toml_files.needs_its_lock(file, "")
             else:
                 lines = toml_files.pyproject_lines(file, extras)
             return [(number, line.strip()) for number, line in lines]
@@ -97,19 +109,36 @@ class DependencyReader:
     def _add_line(self, line: str, where: Location, constrains: bool) -> None:
         parsed = parse_line(line.removeprefix("constraint "), where)
         if isinstance(parsed, dict):
-            self._add_options(parsed, where, constrains)
+            self._add_options(parsed, where)
             return
-        place = _beside(where.file, parsed.place) if parsed.is_local else parsed.place
+        place = self._local_path(parsed.place, where) if parsed.is_local else parsed.place
         is_constraint = constrains or line.startswith("constraint ")
         if is_constraint and not parsed.requirement:
             raise bad_input("a constraint has to name its package", "Write such as 'pillow<10'", where)
         requirement = parsed.requirement
-        if parsed.hashes and requirement and not requirement.url and "==" not in str(requirement.specifier):
+        if (
+            parsed.hashes
+            and requirement
+            and not requirement.url
+            and not _ONE_VERSION.fullmatch(str(requirement.specifier))
+        ):
             raise bad_input("a requirement that has a hash needs one version", "Write it with '=='", where)
+        if self._requires_hashes and not (parsed.hashes or is_constraint):
+            raise bad_input("this has no hash, and the file has --require-hashes", "Add one", where)
         self.found.entries.append(replace(parsed, place=place, is_constraint=is_constraint))
 
-    def _add_options(self, options: Mapping[str, Any], where: Location, constrains: bool) -> None:
+    def _local_path(self, written: str, where: Location) -> str:
+        """Find a path beside its file, or else a directory one level up, where pip is run for requirements/dev.txt."""
+        places = [_beside(where.file, written), _beside(where.file, posixpath.join("..", written))]
+        is_project = (
+            any(self._read(f"{place}/{name}", where) is not None for name in ("setup.py", "pyproject.toml"))
+            for place in places
+        )
+        return next(compress(places, is_project), places[0])
+
+    def _add_options(self, options: Mapping[str, Any], where: Location) -> None:
         found = self.found
+        self._requires_hashes |= "require_hashes" in options
         for key in ("requirements", "constraints"):
             for name in options.get(key, ()):
                 if "://" in name:
@@ -117,7 +146,7 @@ class DependencyReader:
                         "provision does not download a requirements file", "Keep a copy beside this one", where
                     )
                 path = _beside(where.file, name.removeprefix("file:"))
-                self.add_file(path, where, constrains=constrains or key == "constraints")
+                self.add_file(path, where, constrains=key == "constraints")
         if "index_url" in options:
             found.index_url = options["index_url"], where
         found.extra_index_urls += [(url, where) for url in options.get("extra_index_urls", ())]

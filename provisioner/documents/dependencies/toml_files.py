@@ -1,7 +1,9 @@
 """Turns pyproject.toml, pylock.toml and uv.lock into the lines of a requirements file."""
 
 import os
+import posixpath
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,21 +15,24 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from provisioner.documents.dependencies.lines import logical_lines
+from provisioner.documents.dependencies.lines import holds, logical_lines
 from provisioner.documents.suggest import suggestion
 from provisioner.errors import Location, bad_input
 from provisioner.processes import run_program
 
 Lines = Iterator[tuple[int, str]]
 """Each line, with the number of the line of the file that it comes from."""
-_OF_PYTORCH = re.compile(r"/(cu\d+|cpu)/?$")
+_OF_PYTORCH = re.compile(r"/(cu\d+|cpu|xpu|rocm[\d.]+)/?$")
+_FROM_PYTORCH = ("torch", "torchvision", "torchaudio", "xformers", "triton")
+_ONLY_FOR_UV = ("index-url", "extra-index-url", "find-links", "override-dependencies")
 _NAME = re.compile(r"\s*([\w.-]*)\s*(\[.*?\])?[^;]*(;.*)?", re.DOTALL)
 _EXPORT_SECONDS = 120
 
 
 class TomlFile:
-    def __init__(self, text: str, origin: Location) -> None:
-        self.text, self.origin = text, origin
+    def __init__(self, text: str, origin: Location, system: Mapping[str, str]) -> None:
+        """`system` has the values of the markers that describe the hosts' operating system."""
+        self.text, self.origin, self._system = text, origin, system
         try:
             self.data = tomllib.loads(text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -42,6 +47,11 @@ class TomlFile:
     def line_of(self, quoted: str) -> int:
         return self._lines.get(quoted, 1)
 
+    def is_for_system(self, marker: str) -> bool:
+        return (
+            not marker.strip() or bool(re.search("python|machine", marker)) or holds(marker, self._system) is not False
+        )
+
     def error(self, message: str, fix: str, quoted: str = "") -> Exception:
         return bad_input(message, fix, Location(self.origin.file, self.line_of(quoted)))
 
@@ -55,9 +65,14 @@ def pyproject_lines(file: TomlFile, extras: Collection[str]) -> Lines:
     if "dependencies" in project.get("dynamic", ()) or not project:
         fix = "Name its requirements file or its lock. For Poetry, write one with 'poetry export'"
         raise file.error("this file does not list its dependencies under [project]", fix)
-    for index in settings.get("index", ()):
-        if not index.get("explicit") and not _OF_PYTORCH.search(index["url"]):
-            raise _needs_its_lock(file, index["url"])
+    if any("source" in file.data["tool"].get(tool, {}) for tool in ("poetry", "pdm") if "tool" in file.data):
+        raise file.error("this project has an index of its own", "Export a requirements file or a pylock.toml from it")
+    if any(key in settings for key in _ONLY_FOR_UV):
+        raise needs_its_lock(file, "")
+    for url in (index["url"] for index in settings.get("index", ()) if not index.get("explicit")):
+        if not _OF_PYTORCH.search(url):
+            raise needs_its_lock(file, url)
+        yield file.line_of(url), f"--extra-index-url {url}"
     for line in _with_extras(file, project, extras):
         yield from ((file.line_of(line), each) for each in _from_its_source(file, line, settings, extras))
     for line in settings.get("constraint-dependencies", ()):
@@ -108,17 +123,16 @@ def _from_its_source(file: TomlFile, line: str, settings: Mapping[str, Any], ext
             url = next(
                 (each["url"] for each in settings.get("index", ()) if each.get("name") == source.get("index")), ""
             )
-            if not _OF_PYTORCH.search(url):
-                raise _needs_its_lock(file, line)
-            # A source for the CPU is for other systems, which its marker says.
-            if not url.rstrip("/").endswith("/cpu"):
+            if not _OF_PYTORCH.search(url) or name not in _FROM_PYTORCH:
+                raise needs_its_lock(file, line)
+            if file.is_for_system(source.get("marker", "")):
                 yield f"--extra-index-url {url}"
     if all("index" in source or "marker" in source for source in elsewhere):
         yield line
 
 
-def _needs_its_lock(file: TomlFile, quoted: str) -> Exception:
-    message = "only uv can tell where this is to come from, and another index could offer a package of the same name"
+def needs_its_lock(file: TomlFile, quoted: str) -> Exception:
+    message = "only uv can follow these settings, and another index could offer a package of the same name"
     return file.error(message, "Run 'uv lock', and keep uv.lock beside this file", quoted)
 
 
@@ -145,16 +159,24 @@ def pylock_lines(file: TomlFile, extras: Collection[str]) -> Lines:
             r"""["']([\w.-]+)["'] (not )?in (extras|dependency_groups)""", decided, package.get("marker", "")
         )
         files = [*package.get("wheels", ()), *filter(None, map(package.get, ("sdist", "archive")))]
-        hashes = "".join(f" --hash=sha256:{each['hashes']['sha256']}" for each in files if "sha256" in each["hashes"])
+        digests = ((kind, each["hashes"].get(kind)) for each in files for kind in ("sha256", "sha384", "sha512"))
+        hashes = "".join(f" --hash={kind}:{digest}" for kind, digest in digests if digest)
         if vcs := package.get("vcs"):
             line = f"{name} @ {vcs['type']}+{vcs['url']}@{vcs['commit-id']}{_subdirectory(vcs)}"
-        elif (own := package.get("directory") or package.get("archive")) and "url" not in own:
-            line, hashes = _as_path(own["path"]), ""
-        elif own:
-            line = f"{name} @ {own['url']}{_subdirectory(own)}"
+        elif directory := package.get("directory"):
+            line = _as_path(posixpath.join(directory["path"], directory.get("subdirectory", "")).rstrip("/"))
+        elif archive := package.get("archive"):
+            line = (
+                f"{name} @ {archive['url']}{_subdirectory(archive)}" if "url" in archive else _as_path(archive["path"])
+            )
+        elif not hashes:
+            raise _lacks_hash(file, name)
         else:
             line = f"{name}=={package['version']}"
-        yield from _index_lines(number, package.get("index"))
+            places = (posixpath.dirname(each["path"]) or "." for each in files if "url" not in each)
+            yield from ((number, f"--find-links {shlex.quote(place)}") for place in dict.fromkeys(places))
+        if file.is_for_system(marker):
+            yield from _index_lines(number, package.get("index"))
         yield number, line + (f" ; {marker}" if marker else "") + hashes
 
 
@@ -167,10 +189,23 @@ def uv_lock_lines(file: TomlFile, pyproject: str, extras: Collection[str]) -> Li
     registries: dict[tuple[str, str], str] = {
         (each["name"], each.get("version", "")): each["source"].get("registry") for each in file.data.get("package", ())
     }
+    locked = {name for name, _ in registries}
+    for line in tomllib.loads(pyproject).get("project", {}).get("dependencies", ()):
+        if _parts(line)[0] not in locked and not _parts(line)[2]:
+            raise file.error(f"the lock lacks {_parts(line)[0]}, which pyproject.toml has", "Run 'uv lock' again")
     for _, line in logical_lines(exported):
         name, _, version = line.split()[0].partition("==")
-        yield from _index_lines(file.line_of(f"name {name}"), registries.get((name, version)))
-        yield file.line_of(f"name {name}"), line
+        number, registry = file.line_of(f"name {name}"), registries.get((name, version))
+        if registry and "://" in registry and "--hash=" not in line and not _OF_PYTORCH.search(registry):
+            raise _lacks_hash(file, name)
+        if file.is_for_system(line.partition(";")[2].partition("--hash")[0]):
+            yield from _index_lines(number, registry)
+        yield number, line
+
+
+def _lacks_hash(file: TomlFile, name: str) -> Exception:
+    message = f"{name} has no SHA-2 hash here, so another index could supply a package of that name"
+    return file.error(message, "Lock it from an index that lists hashes, or by its URL", f"name {name}")
 
 
 def _index_lines(number: int, url: str | None) -> Lines:

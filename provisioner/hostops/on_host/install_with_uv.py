@@ -9,6 +9,7 @@ try       Changes nothing, and prints a record if the install would replace no i
 
 import ast
 import contextlib
+import csv
 import filecmp
 import glob
 import os
@@ -20,7 +21,7 @@ import sys
 import sysconfig
 import tempfile
 import zipfile
-from typing import Dict, Iterator, List, Sequence, Tuple
+from typing import Dict, Iterator, List, Sequence, Set, Tuple
 
 AS_VARIABLES = {
     "index-url": "UV_DEFAULT_INDEX",
@@ -29,7 +30,6 @@ AS_VARIABLES = {
     "cert": "SSL_CERT_FILE",
     "client-cert": "SSL_CLIENT_CERT",
     "retries": "UV_HTTP_RETRIES",
-    "constraint": "UV_CONSTRAINT",
 }
 # These do not change what is installed, or else provision overrides them.
 WITHOUT_EFFECT = re.compile(
@@ -111,6 +111,8 @@ class Uv:
             self.variables.update(dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), value))
         elif name in ("timeout", "default-timeout"):
             self.variables["UV_HTTP_TIMEOUT"] = str(int(float(value)) or 1)
+        elif name == "constraint":
+            self.lines += ["-c " + (place if "://" in place else os.path.abspath(place)) for place in value.split()]
         elif name == "find-links":
             self.lines += ["--find-links " + place for place in value.split()]
         elif name in ("no-binary", "only-binary"):
@@ -211,8 +213,31 @@ def keeping_records(site: str) -> Iterator[None]:
                     os.rmdir(os.path.dirname(mark))
 
 
-def install(uv: Uv) -> int:
-    site = sysconfig.get_path("purelib")
+@contextlib.contextmanager
+def separating_files(site: str) -> Iterator[None]:
+    """Give each newly installed file its own copy. uv links equal files together, so an edit to one would reach all."""
+
+    def records() -> Set[Tuple[str, int]]:
+        paths = glob.glob(os.path.join(glob.escape(site), "*.dist-info", "RECORD"))
+        return {(path, os.stat(path).st_ino) for path in paths}
+
+    before = records()
+    try:
+        yield
+    finally:
+        after, seen = records(), set()
+        for record in [*(after & before), *(after - before)] if after - before else []:
+            with open(record[0], encoding="utf-8", errors="replace", newline="") as file:
+                paths = [os.path.join(site, row[0]) for row in csv.reader(file) if row]
+            for path in filter(os.path.isfile, paths):
+                status = os.lstat(path)
+                if status.st_nlink > 1 and status.st_ino in seen and record not in before:
+                    shutil.copy2(path, path + ".partial")
+                    os.replace(path + ".partial", path)
+                seen.add(status.st_ino)
+
+
+def install(uv: Uv, site: str) -> int:
     lines, options = lines_to_install(uv), [*uv.arguments, "--compile-bytecode"]
     before = set(os.listdir(site))
     is_done, said = uv.run(lines, options, is_shown=True)
@@ -260,8 +285,9 @@ def main(program: str, cache: str, mode: str, *arguments: str) -> int:
     try:
         uv = Uv(program, cache, arguments)
         if mode == "install":
-            with keeping_records(sysconfig.get_path("purelib")):
-                return install(uv)
+            site = sysconfig.get_path("purelib")
+            with separating_files(site), keeping_records(site):
+                return install(uv, site)
         if mode == "download":
             download(uv)
         elif only_adds(uv):

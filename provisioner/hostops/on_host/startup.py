@@ -48,13 +48,17 @@ def _fingerprint(text: str) -> str:
 def _add(values: "Dict[str, str]", prepended: "Iterable[Tuple[str, str, str]]") -> None:
     added = {name: _native(value) for name, value in values.items() if name not in os.environ}
     os.environ.update(added)
+    whole = set(added)
     for name, text, separator in prepended:
         present = os.environ.get(name, "")
         if separator + _native(text) + separator not in separator + present + separator:
             front = _native(text) + (separator if present else "")
             os.environ[name], added[name] = front + present, front + added.get(name, "")
+            whole.update([] if present else [name])
     if added:
-        marks = " ".join(name + ":" + _fingerprint(text) for name, text in added.items())
+        marks = " ".join(
+            ":".join([name, "all" if name in whole else "start", _fingerprint(added[name])]) for name in added
+        )
         os.environ[_ADDED] = marks + "|" + os.path.dirname(__file__)
 
 
@@ -64,9 +68,9 @@ def _undo_another_environment() -> None:
     if directory == os.path.dirname(__file__):
         return
     os.environ.pop(_ADDED, None)
-    for name, length, checksum in (mark.split(":") for mark in marks.split()):
+    for name, part, length, checksum in (mark.split(":") for mark in marks.split()):
         present = os.environ.get(name, "")
-        if _fingerprint(present[: int(length)]) == length + ":" + checksum:
+        if _fingerprint(present if part == "all" else present[: int(length)]) == length + ":" + checksum:
             os.environ.pop(name, None)
             if present[int(length) :]:
                 os.environ[name] = present[int(length) :]
