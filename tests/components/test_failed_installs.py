@@ -102,7 +102,9 @@ def test_a_first_install_whose_package_fails_leaves_no_environment(project, host
 
 @pytest.mark.full
 def test_a_new_environment_that_fails_only_its_verification_stays_to_be_looked_at(project, host):
-    wheel = build_wheel(project.folder, "app", "1.0", more_files={"zz.pth": "import os; os._exit(9)\n"})
+    wheel = build_wheel(
+        project.folder, "app", "1.0", more_files={"zz.pth": "import os; 'KERAS_HOME' in os.environ and os._exit(9)\n"}
+    )
     project.declare(env="second", python="3.8", wheels=[wheel.name])
     assert "verification" in project.lab("apply", expect=2).host["error"]
     assert host.path(f"{PREFIX}/envs/second/bin/python3.8").exists()

@@ -67,11 +67,22 @@ class LeftoverPackages(EnvResource[LeftoversSpec]):
             CondaTool(host, self._environment).remove(conda)
         self._record.update(host)
 
+    def _conda_needs(self) -> list[str]:
+        sets = [spec.packages for spec in self.spec.sets]
+        lines = [
+            *(line for each in sets for line in each.requirements),
+            *(str(u.source) for each in sets for u in each.unnamed),
+        ]
+        needs_git = self.spec.projects or any("git+" in line for line in lines)
+        return [*self.spec.conda_packages, *(["git"] if needs_git else [])]
+
     def _leftovers(self, host: Host, contents: Contents, kept: Collection[str] = ()) -> tuple[list[str], list[str]]:
         """Return the wheels and the conda packages to remove."""
         wheels = self._record.names(host, "wheel") & contents.wheels.keys() - {*kept, *_ALWAYS_KEPT}
-        conda = self._record.names(host, "conda") & contents.conda.keys() - {*kept, *self.spec.conda_packages}
-        if not contents.python or not (wheels or conda):
+        conda = self._record.names(host, "conda") & contents.conda.keys() - {*kept, *self._conda_needs()}
+        # What a package needs is not known while its metadata is damaged.
+        is_unknown = any(fault.path.endswith("/METADATA") for each in contents.packages for fault in each.damage)
+        if not contents.python or is_unknown or not (wheels or conda):
             return [], []
         needed = {name for spec in self.spec.sets for name in PythonPackages(spec).needed(host)}
         needed.update(name for spec in self.spec.projects for name in Project(spec).needed(host))
