@@ -82,8 +82,8 @@ class DependencyReader:
         return text
 
     def _lines_of(self, path: str, named_at: Location, extras: Sequence[str]) -> list[tuple[int, str]]:
-        name, text = posixpath.basename(path), self._text(path, named_at)
-        if name in ("poetry.lock", "Pipfile", "Pipfile.lock", "setup.py") or name.endswith((".yml", ".yaml")):
+        name, text = posixpath.basename(path).lower(), self._text(path, named_at)
+        if name in ("poetry.lock", "pipfile", "pipfile.lock", "setup.py") or name.endswith((".yml", ".yaml")):
             fix = "Name it under conda.environment_file" if ".y" in name else "Export a requirements.txt from it"
             raise bad_input(f"{name} is not a requirements file", fix, named_at)
         if not name.endswith(".toml") and name != "uv.lock":
