@@ -23,7 +23,7 @@ def test_it_verifies_on_the_cpu_and_a_broken_jaxlib_is_named_and_repaired(projec
     found = checks(project.lab("apply"))
     assert found["jax"] == "0.12.2" and found.keys() >= WORK
     again = project.lab("apply")
-    assert (again.host["status"], again.findings, again.work) == ("ok", {}, ["verifying on CPU"])
+    assert (again.host["status"], again.findings, again.work) == ("ok", {}, [])
     show = "conda activate jax; echo $XLA_PYTHON_CLIENT_PREALLOCATE $XLA_PYTHON_CLIENT_MEM_FRACTION"
     assert host.sh(show, user="alice") == "true 0.5"
 

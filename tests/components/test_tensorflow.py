@@ -55,7 +55,12 @@ def test_the_declared_versions_load_and_work(first_apply):
 
 def test_a_second_apply_changes_nothing(project, converged):
     again = project.lab("apply", *OPTIONAL)
-    assert (again.host["status"], again.findings, again.work) == ("ok", {}, ["verifying on CPU"])
+    assert (again.host["status"], again.findings, again.work) == (
+        "ok",
+        {},
+        ["verifying on CPU", "recording the outcome"],
+    )
+    assert project.lab("apply", *OPTIONAL).work == []
 
 
 def test_an_audit_is_one_connection_and_two_round_trips_and_writes_nothing(project, converged):

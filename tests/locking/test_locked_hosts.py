@@ -112,7 +112,7 @@ def test_a_failed_upgrade_does_not_claim_a_user_s_package(project, host, declare
     project.lab("apply", "--lock", "previous.lock")
     host.sh(f"{ENV}/bin/pip install -q -i {index.url} other")
     index.publish("tiny", "2.0", ["other"], more_files=BREAKS_PYTHON)
-    project.lab("lock")
+    project.lab("lock", "--upgrade")
     project.lab("apply", expect=2)
     project.lab("audit", "--lock", "previous.lock")
 
