@@ -84,9 +84,12 @@ class LeftoverPackages(EnvResource[LeftoversSpec]):
         is_unknown = any(fault.path.endswith("/METADATA") for each in contents.packages for fault in each.damage)
         if not contents.python or is_unknown or not (wheels or conda):
             return [], []
-        needed = {name for spec in self.spec.sets for name in PythonPackages(spec).needed(host)}
+        sets = list(map(PythonPackages, self.spec.sets))
+        needed = {name for each in sets for name in each.needed(host)}
         needed.update(name for spec in self.spec.projects for name in Project(spec).needed(host))
-        if not conda and wheels <= needed:
+        # Nor is it known for a package that has yet to be installed.
+        is_complete = needed <= contents.wheels.keys() and all(each.has_every_version(host) for each in sets)
+        if not is_complete or (not conda and wheels <= needed):
             return [], []
         text = host.observe(Probe(_SCRIPT.call("conda_links", self._environment.path, *sorted(conda)), str))
         provided = [(name, canonicalize_name(wheel)) for name, wheel in fields_of("provides", text)]

@@ -115,6 +115,10 @@ class PythonPackages(EnvResource[PackagesSpec]):
         """Return the names of the listed packages, and of all that they depend on."""
         return self._observe(host)[1]
 
+    def has_every_version(self, host: Host) -> bool:
+        contents, needs = self._observe(host)
+        return all(need.is_met for need in needs.values()) and all(found for _, found in self._unnamed(host, contents))
+
     def disrupts(self, host: Host, differences: Sequence[Reading]) -> Use:
         """Return nothing if jobs use the environment and the repair would only add files to it."""
         use = super().disrupts(host, differences)
