@@ -52,14 +52,21 @@ class Race:
         subprocess.run(["rm", "-r", self._folder / "bundle"], check=True)
         self._lab.discard(host)
 
-    def run_round(self) -> None:
+    def build_by_hand(self) -> None:
+        """Time the install, and then the compiling of the bytecode that its first import has not needed."""
         host = self._start()
         (micromamba,) = Downloads().helper_files(Sources(), "linux-64", MICROMAMBA)
         for program in (micromamba, Path(find_uv_bin())):
             host.path(f"/usr/local/bin/{program.name}").write_bytes(program.read_bytes())
             host.path(f"/usr/local/bin/{program.name}").chmod(0o755)
         self._time("by hand", host, lambda: self._by_hand(host))
+        start = time.perf_counter()
+        host.sh(f"{ENV}/bin/python -m compileall -q -j 0 {ENV}/lib/python3.12/site-packages >/dev/null || :")
+        self.seconds["the rest of the bytecode"].append(time.perf_counter() - start)
         self._lab.discard(host)
+
+    def run_round(self) -> None:
+        self.build_by_hand()
         host = self._start()
         self._time("apply from a lock", host, lambda: self._apply("apply from a lock", "--lock", "pinned.lock"))
         self._lab.discard(host)
