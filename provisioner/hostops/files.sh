@@ -11,8 +11,9 @@ read_file() {
 # Writes a file atomically: readers see the old one or the new one, never a part.
 write_file() {
     mkdir -p "${1%/*}"
-    partial=${1%/*}/.${1##*/}.partial
-    printf %s "$2" >"$partial"
+    # Hosts that share a prefix can write the same file at once.
+    partial=$(mktemp "${1%/*}/.${1##*/}.partial.XXXXXX")
+    printf %s "$2" >"$partial" || { rm -f "$partial" && return 1; }
     chmod 644 "$partial"
     mv -f -T "$partial" "$1"
 }

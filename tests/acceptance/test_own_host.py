@@ -31,6 +31,9 @@ def test_drift_is_reported_and_repaired():
     changed = ("--skip-tags", "verify", "-e", "stack.variables.PROVISION_ACCEPTANCE=1")
     provision("apply", *changed)
     for host in provision("audit", expect=3):
-        assert [finding["field"] for finding in host["findings"]] == ["PROVISION_ACCEPTANCE"]
+        assert [finding["field"] for finding in host["findings"]] in (
+            ["files", "PROVISION_ACCEPTANCE"],
+            ["PROVISION_ACCEPTANCE"],  # A virtual environment has no start-up file.
+        )
     provision("apply", "--skip-tags", "verify")
     provision("audit")

@@ -4,9 +4,12 @@ import csv
 import json
 import os
 import random
+import re
 from pathlib import Path
 
 from tests.support.wheels import build_wheel
+
+_MADE_BY_INSTALLER = re.compile(r"/(RECORD|uv_cache\.json)$|^Scripts/(pip3?|wheel)(\.exe|-script\.py)$")
 
 
 def publish_app(mirror):
@@ -69,6 +72,6 @@ def reported_files(result):
 
 
 def state_of(env: Path, paths):
-    """Sizes and execute bits. Two records are left out, since an installer need not write the same one twice."""
-    statuses = {path: (env / path).stat() for path in paths if not path.endswith(("/RECORD", "/uv_cache.json"))}
+    """Sizes and execute bits. Records and launchers that an installer generates are left out, since they vary."""
+    statuses = {path: (env / path).stat() for path in paths if not _MADE_BY_INSTALLER.search(path)}
     return {path: (status.st_size, status.st_mode & 0o100) for path, status in statuses.items()}
