@@ -82,5 +82,6 @@ def test_new_environments_share_no_file_and_end_with_their_versions(project, hos
         host.sh("cd /opt/provision/envs; find first second -type f -links +1; ls */.provision | grep downloads || :")
         == ""
     )
+    assert "/opt/provision/envs/second" in host.path("/root/.conda/environments.txt").read_text().split()
     assert host.sh("conda list --name second app | tail -1").split()[:2] == ["app", "1.0"]
     project.lab("audit")

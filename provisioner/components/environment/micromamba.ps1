@@ -44,4 +44,10 @@ function Invoke-Micromamba([string]$Prefix, [string]$Target, [string]$Micromamba
 function fill_environment([string]$Environment, [string]$Micromamba, [string]$List, [string]$Series) {
     Enter-EnvironmentWork $Environment
     Invoke-Micromamba (Get-Prefix $Environment) $Environment $Micromamba $List $args
+    # As conda does. doctor, capture and editors find environments in this list.
+    $known = "$env:USERPROFILE\.conda\environments.txt"
+    try {
+        New-Folder (Get-Parent $known)
+        if (-not (Test-Exists $known) -or $Environment -notin [IO.File]::ReadAllLines($known)) { [IO.File]::AppendAllText($known, "$Environment`r`n") }
+    } catch [IO.IOException], [UnauthorizedAccessException] { }
 }

@@ -41,4 +41,7 @@ fill_environment() {
     fi
     use_conda "${env%/envs/*}"
     run_micromamba "$env" "$micromamba" "$list" "$@"
+    # As conda does. doctor, capture and editors find environments in this list.
+    known=$HOME/.conda/environments.txt
+    grep -qsxF "$env" "$known" || { mkdir -p "${known%/*}" && printf '%s\n' "$env" >>"$known"; } 2>/dev/null || :
 }
