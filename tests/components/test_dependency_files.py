@@ -99,9 +99,9 @@ def test_a_package_that_imports_torch_to_build_is_built_in_the_environment(proje
 
 def uv_project(directory, mirror, publish):
     """Lock a project with the real uv, and then publish a newer release."""
-    publish("app", "1.0", ["helper"])
-    publish("helper", "1.0")
-    publish("linter", "1.0")
+    for wheel in (publish("app", "1.0", ["helper"]), publish("helper", "1.0"), publish("linter", "1.0")):
+        link = f"{wheel.name}#sha256={hashlib.sha256(wheel.read_bytes()).hexdigest()}"
+        wheel.with_name("index.html").write_text(f'<a href="{link}">{wheel.name}</a>')
     directory.mkdir(parents=True, exist_ok=True)
     (directory / "pyproject.toml").write_text(
         '[project]\nname = "study"\nversion = "1"\nrequires-python = ">=3.8"\ndependencies = ["app"]\n'
@@ -109,7 +109,7 @@ def uv_project(directory, mirror, publish):
     )
     command = [find_uv_bin(), "lock", "--no-cache", "--no-config", "--default-index", mirror.url]
     subprocess.run(command, cwd=directory, check=True, capture_output=True)
-    publish("helper", "2.0")
+    publish("helper", "2.0").with_name("index.html").unlink()
 
 
 @pytest.mark.parametrize("name", ["pyproject.toml", "uv.lock", "pylock.toml"])
