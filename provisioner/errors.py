@@ -1,5 +1,7 @@
 """The errors that provision raises on purpose."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 
@@ -42,6 +44,26 @@ class InputError(ProvisionError):
 def bad_input(message: str, fix: str = "", where: Location | None = None) -> InputError:
     """Return an InputError that has one problem."""
     return InputError(Problem(message, fix, where))
+
+
+class Problems:
+    """Collects input errors, so that one run reports all of them."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    @contextlib.contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Catch an InputError from the block, and keep its problems."""
+        try:
+            yield
+        except InputError as error:
+            self.found += error.problems
+
+    def raise_any(self) -> None:
+        """Raise one InputError with all of the problems, if there are any."""
+        if self.found:
+            raise InputError(*self.found)
 
 
 class HostError(ProvisionError):

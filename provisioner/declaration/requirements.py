@@ -1,9 +1,8 @@
 """Reads the Python packages that a stack lists: inline, in dependency files, and as wheel files."""
 
-import contextlib
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +21,7 @@ from provisioner.documents.dependencies.lines import parse_line
 from provisioner.documents.dependencies.model import Dependencies, Dependency
 from provisioner.documents.dependencies.reader import DependencyReader
 from provisioner.documents.text import read_text
-from provisioner.errors import InputError, Location, Problem, bad_input
+from provisioner.errors import InputError, Location, Problem, Problems, bad_input
 
 # What pip freeze prints for a package of conda's.
 _CONDA_BUILD = re.compile(
@@ -102,10 +101,10 @@ class PackageReader:
 
     def __init__(self, os: str) -> None:
         self._os, self._packages, self._files = os, PackageList(), DependencyReader(_read, Platform(os).markers)
-        self._problems: list[Problem] = []
+        self._problems = Problems()
 
     def add(self, line: str, where: Location) -> None:
-        with self._collecting_problems():
+        with self._problems.gathering():
             parsed = parse_line(line.strip(), where)
             if isinstance(parsed, dict):
                 raise bad_input(f"'{line}' is an option", "Put it in a file under 'requirements'", where)
@@ -117,7 +116,7 @@ class PackageReader:
             self._take(parsed, is_from_file=False)
 
     def add_wheel(self, path: Path, where: Location) -> None:
-        with self._collecting_problems():
+        with self._problems.gathering():
             self._take_wheel(Dependency(where, place=str(path)), is_from_file=False)
 
     def add_file(self, path: Path, where: Location, extras: Sequence[str]) -> None:
@@ -131,21 +130,14 @@ class PackageReader:
     def finished(self) -> PackageList:
         found, packages = self._files.found, self._packages
         for entry in found.entries:
-            with self._collecting_problems():
+            with self._problems.gathering():
                 self._take(entry, is_from_file=True)
-        with self._collecting_problems():
+        with self._problems.gathering():
             self._take_sources(found)
-        if problems := [*found.problems, *self._problems]:
+        if problems := [*found.problems, *self._problems.found]:
             raise InputError(*sorted(problems, key=_position))
         packages.options, packages.pythons = list(dict.fromkeys(found.options)), found.pythons
         return packages
-
-    @contextlib.contextmanager
-    def _collecting_problems(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._problems += error.problems
 
     def _take(self, entry: Dependency, *, is_from_file: bool) -> None:
         packages, requirement, where = self._packages, entry.requirement, entry.where

@@ -8,7 +8,7 @@ from typing import Any
 from provisioner.artifacts.locks.lock import Lock
 from provisioner.components.base import StackPlan
 from provisioner.documents.nodes import Map, Seq, as_list
-from provisioner.errors import ImpossibleOnHost, Location, bad_input
+from provisioner.errors import ImpossibleOnHost, Location, Problems, bad_input
 from provisioner.inventory.connection import connection_type, endpoint_of
 from provisioner.inventory.loader import load_inventory
 from provisioner.inventory.patterns import select
@@ -23,7 +23,6 @@ from provisioner.playbook.per_host.lookahead import BindingCache, check_tasks, s
 from provisioner.playbook.per_host.other_hosts import FleetContext
 from provisioner.playbook.per_host.play_variables import PlayVariables
 from provisioner.playbook.plays import Play, PlaybookReader
-from provisioner.playbook.problems import Problems
 from provisioner.playbook.roles.library import RoleLibrary
 from provisioner.playbook.rollout_keys import Batching, DisruptionPolicy, batching_of, disruption_policy_of
 from provisioner.playbook.tasks.context import TaskContext

@@ -11,8 +11,7 @@ from provisioner.components.registry import DEFAULT_ROLES
 from provisioner.documents.nodes import Map, Seq
 from provisioner.documents.search_path import SearchPath
 from provisioner.documents.suggest import closest
-from provisioner.errors import InputError, Location, bad_input
-from provisioner.playbook.problems import Problems
+from provisioner.errors import InputError, Location, Problems, bad_input
 from provisioner.playbook.roles.entries import entry_keywords
 from provisioner.playbook.roles.library import BUILT_IN_PREFIX, Role, RoleLibrary
 from provisioner.playbook.schemas import schema

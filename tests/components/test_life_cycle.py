@@ -38,6 +38,25 @@ def test_an_apply_that_changes_nothing_verifies_once_for_each_boot(project, host
 
 
 @pytest.mark.full
+def test_a_pass_that_left_out_a_check_is_not_recalled(project, host, declare):
+    declare(variables={"ODD": "1"}, roles=None)
+    project.lab("apply")
+    host.sh(f"mv {SITE}/00-provision.pth /srv")
+    assert "not verified without activation" in " ".join(project.lab("verify").host["notes"])
+    host.sh(f"mv /srv/00-provision.pth {SITE}")
+    assert has_run(project.lab("apply"))
+
+
+@pytest.mark.full
+def test_an_account_that_cannot_withdraw_a_pass_does_not_recall_it(lab, project, host, declare):
+    declare(roles=None)
+    project.lab("apply")
+    project.write("inventory.ini", lab.inventory(host).replace("=ops", "=alice"))
+    declare(roles=None, become=False, prefix="/opt/provision")
+    assert has_run(project.lab("apply"))
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("is_locked", [False, True])
 def test_only_a_change_that_replaces_a_file_waits_for_a_job(project, host, declare, publish, is_locked):
     publish("app", "1.0", ["helper"])

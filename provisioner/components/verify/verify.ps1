@@ -20,24 +20,22 @@ function run_workload([string]$Environment, [string]$Devices) {
     $Exchange.Status = $Children.Status
 }
 
-function record_verification([string]$Environment, [string]$Outcome) {
-    $mark = "$Environment\.provision\verification-failed"
-    if ($Outcome -eq 'passed') { Remove-Entry $mark } else { Write-Mark $mark }
-}
-
 # Windows has no boot id, so one is stored in a volatile registry key, which only an administrator can make.
 $VerifiedBootKey = 'SOFTWARE\provision-boot'
 
 function Get-CurrentBoot { "boot`t$(Get-MachineValue $VerifiedBootKey 'verified')" }
 
+# An account that could not have withdrawn the record after a failure is not shown it.
 function last_pass([string]$Record) {
     Get-CurrentBoot
-    if (Test-Exists $Record) { [IO.File]::ReadAllLines($Record) | ForEach-Object { "recorded $_" } }
+    if ((Test-Administrator) -and (Test-Exists $Record)) { [IO.File]::ReadAllLines($Record) | ForEach-Object { "recorded $_" } }
 }
 
-# Without a stack, it removes the record.
-function record_pass([string]$Record, [string]$Stack, [string]$Time) {
+# Without a stack, it records a failure.
+function record_verification([string]$Environment, [string]$Record, [string]$Stack, [string]$Time) {
+    $mark = "$Environment\.provision\verification-failed"
     Remove-Entry $Record
+    if ($Stack) { Remove-Entry $mark } else { Write-Mark $mark }
     if (-not $Stack -or -not (Test-Administrator)) { return }
     $key = (Open-Hive).CreateSubKey($VerifiedBootKey, [Microsoft.Win32.RegistryKeyPermissionCheck]::Default, [Microsoft.Win32.RegistryOptions]::Volatile)
     if (-not $key.GetValue('verified')) { $key.SetValue('verified', "$([guid]::NewGuid())") }

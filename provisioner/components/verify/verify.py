@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -75,7 +75,6 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
         self._versions = {name: version.without_build()[0] for name, version in spec.versions.items()}
         self._frameworks = [name for name in FRAMEWORKS if name in self._versions]
         self._visible = spec.variables.get("CUDA_VISIBLE_DEVICES")
-        self._checks_unactivated = False
         self._settings = {
             "path": spec.environment.path,
             "components": sorted(self._versions),
@@ -98,26 +97,21 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
             raise HostError(f"there is no environment at {self._environment.path} to verify. Run apply first")
         if self.spec.on_gpu and (waiting := awaiting_reboot(host, self.name)):
             return waiting
-        stack, left, failures, has_run = self._stack_digest(host), [], [], False
-        self._checks_unactivated = bool(self.spec.variables and (contents.has_startup or contents.virtual_python))
-        if self.spec.variables and not self._checks_unactivated:
+        checks_unactivated = self._can_check_unactivated(host)
+        if self.spec.variables and not checks_unactivated:
             host.note(f"{self.name} was not verified without activation, because it has no start-up file. Run apply")
-        for gpu in filter(None, self._gpus(host)):
+        stack, left, failures, has_run = self._stack_digest(host), [], [], False
+        for gpu in self._gpus(host):
             if unverified := skip_if_busy(host, self.name, gpu):
                 left.append(unverified)
             else:
-                failures += self._verify(host, gpu)
+                # The check without activation uses no GPU, so once is enough.
+                failures += self._verify(host, gpu, checks_unactivated and not has_run)
                 has_run = True
         if not has_run:
-            failures += self._verify(host, None)
-        if failures or (_FAILED_MARK in contents.marks and not left):
-            call = _SCRIPT.call("record_verification", self._environment.path, "failed" if failures else "passed")
-            if host.run("recording the outcome", call, check=False).status:
-                host.note("this account cannot record the verification's outcome, so audit will not know of it")
+            failures += self._verify(host, None, checks_unactivated)
         if failures or not left:
-            time = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
-            call = _SCRIPT.call("record_pass", self._record(host), "" if failures else stack, time)
-            host.run("recording the outcome", call, check=False)
+            self._record_outcome(host, None if failures else stack)
         if failures:
             raise failures[0]
         return left
@@ -132,13 +126,25 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
             return False
         time = "".join(values_of("recorded time", text))
         reason = f"not run again, since nothing has changed and the host has not rebooted after it passed at {time}"
-        for gpu in self._gpus(host) or [None]:
+        for device in [label_of(gpu) for gpu in self._gpus(host)] or [label_of(None)]:
             for framework in self._frameworks or [""]:
-                host.record(Verification(self.name, label_of(gpu), "passed", framework or None, reason=reason))
+                host.record(Verification(self.name, device, "passed", framework or None, reason=reason))
         return True
 
-    def _gpus(self, host: Host) -> Sequence[Gpu | None]:
+    def _gpus(self, host: Host) -> list[Gpu]:
         return gpus_to_verify(host, self._visible) if self.spec.on_gpu and self._frameworks else []
+
+    def _can_check_unactivated(self, host: Host) -> bool:
+        contents = host.observe(self._environment.contents)
+        return bool(self.spec.variables and (contents.has_startup or contents.virtual_python))
+
+    def _record_outcome(self, host: Host, passed_stack: str | None) -> None:
+        """Record on the host that the stack with this digest has passed, or else a failure."""
+        path, time = self._environment.path, f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+        call = _SCRIPT.call("record_verification", path, self._record(host), passed_stack or "", time)
+        is_news = not passed_stack or _FAILED_MARK in host.observe(self._environment.contents).marks
+        if host.run("recording the outcome", call, check=False).status and is_news:
+            host.note("this account cannot record the verification's outcome, so audit and apply will not know of it")
 
     def _record(self, host: Host) -> str:
         """Return the path of this host's record of a pass. Several hosts can share an environment."""
@@ -146,31 +152,30 @@ class VerifyEnvironment(EnvironmentReader[VerifySpec], Action):
         return join_path(self._environment.path, f".provision/verified-{hostname}")
 
     def _stack_digest(self, host: Host) -> str:
-        """Return a hash of all that a pass depends on: the declaration, the packages, the driver and the GPUs."""
+        """Return a hash of all that a pass depends on: the declaration, packages, driver, GPUs and checks."""
         packages = sorted((p.name, p.version, p.build) for p in host.observe(self._environment.contents).packages)
         graphics, versions = host.facts.graphics, {name: each.text for name, each in self._versions.items()}
         hardware = [graphics.driver, self.spec.on_gpu, [device_of(gpu) for gpu in graphics.gpus]]
-        parts = [self._settings, versions, dict(self.spec.imports), packages, hardware, _workload()]
+        checks = [dict(self.spec.imports), self._can_check_unactivated(host), _workload()]
+        parts = [self._settings, versions, packages, hardware, checks]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def _faults_shown_by(self, reading: Reading) -> tuple[str, ...]:
         return ()
 
-    def _verify(self, host: Host, gpu: Gpu | None) -> list[HostError]:
+    def _verify(self, host: Host, gpu: Gpu | None, checks_unactivated: bool) -> list[HostError]:
         """Run each framework's checks in its own process, so that none can use the libraries that another loaded."""
-        errors = [error for framework in self._frameworks or [""] if (error := self._run(host, gpu, framework))]
-        # That check uses no GPU, so once is enough.
-        self._checks_unactivated = False
-        return errors
+        errors = [self._run(host, gpu, framework, checks_unactivated) for framework in self._frameworks or [""]]
+        return [error for error in errors if error]
 
-    def _run(self, host: Host, gpu: Gpu | None, framework: str) -> HostError | None:
+    def _run(self, host: Host, gpu: Gpu | None, framework: str, checks_unactivated: bool) -> HostError | None:
         results: dict[str, dict[str, Any]] = {}
         label, devices = label_of(gpu), device_of(gpu) if gpu else "-1"
         importer = "pytorch" if "pytorch" in self._frameworks else next(iter(self._frameworks), "")
         settings = self._settings | {
             "framework": self._settings_of(framework),
             "imports": dict(self.spec.imports) if framework == importer else {},
-            "checks_unactivated": self._checks_unactivated,
+            "checks_unactivated": checks_unactivated,
         }
         try:
             output = host.run(

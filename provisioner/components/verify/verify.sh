@@ -30,29 +30,25 @@ run_workload() {
     ' activation "$env" "$devices"
 }
 
-record_verification() {
-    if [ "$2" = passed ]; then
-        rm -f "$1/.provision/verification-failed"
-    else
-        write_mark "$1/.provision/verification-failed"
-    fi
-}
-
 # Prints what identifies this boot. A container or a WSL distribution restarts without its kernel.
 current_boot() {
     printf 'boot\t%s %s\n' "$(cat /proc/sys/kernel/random/boot_id)" "$(sed 's/.*) //' /proc/1/stat 2>/dev/null | cut -d ' ' -f 20)"
 }
 
-# Usage: last_pass RECORD
+# Usage: last_pass RECORD. An account that could not have withdrawn the record after a failure is not shown it.
 last_pass() {
     current_boot
-    [ ! -r "$1" ] || sed 's/^/recorded /' "$1"
+    if [ -r "$1" ] && [ -w "${1%/*}" ]; then sed 's/^/recorded /' "$1"; fi
 }
 
-# Usage: record_pass RECORD STACK TIME. Without a stack, it removes the record.
-record_pass() {
-    rm -f "$1"
-    [ -n "$2" ] || return 0
-    mkdir -p "${1%/*}"
-    { printf 'format=1\nstack\t%s\ntime\t%s\n' "$2" "$3" && current_boot; } >"$1"
+# Usage: record_verification ENVIRONMENT RECORD STACK TIME. Without a stack, it records a failure.
+record_verification() {
+    rm -f "$2"
+    if [ -z "$3" ]; then
+        write_mark "$1/.provision/verification-failed"
+        return
+    fi
+    rm -f "$1/.provision/verification-failed"
+    mkdir -p "${2%/*}"
+    { printf 'format=1\nstack\t%s\ntime\t%s\n' "$3" "$4" && current_boot; } >"$2"
 }

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from provisioner.documents.search_path import MissingFile
-from provisioner.errors import InputError
+from provisioner.errors import InputError, Problems
 from provisioner.playbook.per_host.binding import BoundTask, applies, bind, included, iterations_of
 from provisioner.playbook.per_host.host_play import HostPlay
 from provisioner.playbook.per_host.host_vars import FAILURE_NAMES
 from provisioner.playbook.per_host.play_variables import Variables
-from provisioner.playbook.problems import Problems
 from provisioner.playbook.tasks.tree import Block, Include, Node, RoleRun, Step, steps_in
 from provisioner.templating.scope import UNKNOWN, NotKnownYet, Scope, UndefinedVariable
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 
 from provisioner.documents.nodes import as_list
 from provisioner.documents.suggest import suggestion
-from provisioner.errors import Location, bad_input
-from provisioner.playbook.problems import Problems
+from provisioner.errors import Location, Problems, bad_input
 from provisioner.playbook.tasks.tree import Handler, Nodes, steps_in
 from provisioner.templating.scope import is_template
 

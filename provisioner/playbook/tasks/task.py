@@ -6,9 +6,8 @@ from typing import Any
 from provisioner.components.registry import STEP_TYPES
 from provisioner.documents.nodes import Encrypted, Map, Text, leaves
 from provisioner.documents.suggest import suggestion
-from provisioner.errors import Location, bad_input
+from provisioner.errors import Location, Problems, bad_input
 from provisioner.modules.base import SiteResource
-from provisioner.playbook.problems import Problems
 from provisioner.playbook.schemas import definition, schema
 from provisioner.playbook.tasks.arguments import check_constant, checked_arguments, written_arguments
 from provisioner.playbook.tasks.context import Condition, conditions_in, refuse_connection_variables

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from provisioner.documents.nodes import Map, Seq, as_list
-from provisioner.errors import Location, bad_input
-from provisioner.playbook.problems import Problems
+from provisioner.errors import Location, Problems, bad_input
 from provisioner.playbook.roles.entries import entry_keywords, specification_check
 from provisioner.playbook.roles.library import Role
 from provisioner.playbook.schemas import schema
