@@ -12,7 +12,7 @@ from provisioner.compat.frameworks.base import Framework
 from provisioner.compat.frameworks.registry import FRAMEWORKS, KEY_OF_DISTRIBUTION, frameworks_in
 from provisioner.compat.gpu_packages import FLASH_ATTENTION, PIN_PYTORCH, cuda_of_tag
 from provisioner.compat.model import declared_version
-from provisioner.compat.platform import Platform
+from provisioner.compat.platform import ARCHITECTURES, Platform
 from provisioner.compat.resolver.candidates import PREFERRED_PYTHON
 from provisioner.compat.tables import shipped_tables
 from provisioner.compat.versions import ANY, VersionSpec, numbers, series
@@ -117,7 +117,7 @@ def _as_series(pythons: SpecifierSet) -> VersionSpec:
 def _without_markers(stack: Map, wanted: Sequence[ListedPackage], platform: Platform) -> Iterable[ListedPackage]:
     """Decide the markers of the files' lines that bear on a framework, since the resolver has to know its version.
 
-    If such a marker depends on Python, the stack is held to the series that was assumed.
+    If such a marker depends on Python, the stack is held to the series that was assumed. Likewise for the architecture.
     """
     for listed in wanted:
         marker = listed.requirement.marker
@@ -133,8 +133,15 @@ def _without_markers(stack: Map, wanted: Sequence[ListedPackage], platform: Plat
             yield listed
         elif any(_holds(marker, each, platform) != applies for each in allowed):
             narrow(stack, "python", VersionSpec.parse(assumed), listed.requirement, listed.where)
+        others = [replace(platform, arch=arch) for arch in ARCHITECTURES if not platform.is_windows]
+        if "arch" not in stack and any(_holds(marker, assumed, other) != applies for other in others):
+            stack.put("arch", platform.arch, listed.where)
         if applies:
             yield replace(listed, requirement=bare)
+
+
+def applies_with_any_python(marker: Marker | None, pythons: VersionSpec, platform: Platform) -> bool:
+    return not marker or all(_holds(marker, each, platform) for each in _PYTHONS if pythons.allows(each))
 
 
 def _holds(marker: Marker, python: str, platform: Platform) -> bool | None:

@@ -197,7 +197,7 @@ def _declared_gpu(stack: Map, tables: Tables) -> GpuModel | None:
 
 
 def _packages(stack: Map, os: str, playbook_directory: Path, file: EnvironmentFile) -> PackageList:
-    reader, warnings = PackageReader(os), []
+    reader, warnings = PackageReader(os, playbook_directory), []
     for line, where in items_of(stack, "packages"):
         reader.add(line, where)
     if stack.get("jupyter"):
@@ -251,7 +251,7 @@ def _merge_listed_frameworks(declaration: Declaration) -> Declaration:
         if listed.requirement.url:
             raise bad_input(f"this would replace the stack's {component}", "List the file under 'wheels'", listed.where)
         if framework and listed.name == framework.cpu_distribution:
-            reason = f"the stack's {framework.title} takes its place"
+            reason = f"the stack's {framework.title} takes its place, with CUDA on a host that has a GPU"
             warnings.append(f"{listed.where}: {listed.name} is left out, because {reason}")
         asked = listed.versions
         if not asked.overlaps(versions.get(component, ANY)):

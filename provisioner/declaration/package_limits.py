@@ -10,6 +10,7 @@ from provisioner.compat.model import TITLES
 from provisioner.compat.request import Request
 from provisioner.compat.resolver.search import is_possible
 from provisioner.compat.versions import ANY, VersionSpec
+from provisioner.declaration.listed_frameworks import applies_with_any_python
 from provisioner.declaration.requirements import PackageList
 from provisioner.errors import InputError, Location, Problem
 from provisioner.redaction import redact
@@ -53,7 +54,12 @@ def package_limits(request: Request, packages: PackageList, places: Mapping[str,
 
 def _matches(request: Request, packages: PackageList, problems: list[Problem]) -> Iterator[tuple[Match, str, Location]]:
     """Yield each match, with what asks for it and where."""
-    unconditional = [each for each in packages.wanted if not each.requirement.marker and not each.wheel]
+    pythons = request.constraint("python") or ANY
+    unconditional = [
+        each
+        for each in packages.wanted
+        if not each.wheel and applies_with_any_python(each.requirement.marker, pythons, request.platform)
+    ]
     names = {each.name for each in unconditional}
     constraints = [each for each in packages.constraints if not each.requirement.marker]
     for listed in (each for each in constraints if each.name in KEY_OF_DISTRIBUTION):

@@ -1,6 +1,5 @@
 """Reads the Python packages that a stack lists: inline, in dependency files, and as wheel files."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 
+from provisioner.artifacts.integrity.hashes import has_hash
 from provisioner.artifacts.storage.source_archive import pack_directory
 from provisioner.compat.platform import Platform
 from provisioner.compat.versions import ANY, VersionSpec
@@ -25,7 +25,7 @@ from provisioner.errors import InputError, Location, Problem, Problems, bad_inpu
 
 # What pip freeze prints for a package of conda's.
 _CONDA_BUILD = re.compile(
-    r"file:///(.*/)?(croot|conda-bld|build_artifacts|tmp/build|ci(_\d+)?|bld|b/abs_\w+|[^/]+_\d{10,})(/.*)?/work\b.*"
+    r"file:///(.*/)?(croots?|conda-bld|build_artifacts|tmp/build|ci(_\d+)?|bld|abs_\w+|[^/]+_\d{10,})(/.*)?/work\b.*"
 )
 _DISTRIBUTIONS = (".whl", ".tar.gz", ".zip")
 
@@ -54,6 +54,7 @@ class UnnamedPackage:
 
     written: str
     where: Location
+    playbook_directory: Path
     extras: frozenset[str] = frozenset()
     marker: Marker | None = None
 
@@ -64,7 +65,7 @@ class UnnamedPackage:
             return self.written
         path = Path(self.written).absolute()
         try:
-            return pack_directory(path) if path.is_dir() else path
+            return pack_directory(path, self.playbook_directory) if path.is_dir() else path
         except (OSError, ValueError) as error:
             fix = "Put the code on the hosts, and list it under 'projects'"
             raise bad_input(f"{path} cannot be sent to hosts: {error}", fix, self.where) from None
@@ -99,7 +100,8 @@ def _read(path: str, named_at: Location) -> str | None:
 class PackageReader:
     """Collects a stack's packages, and reports all bad lines together."""
 
-    def __init__(self, os: str) -> None:
+    def __init__(self, os: str, playbook_directory: Path = Path()) -> None:
+        self._playbook_directory = playbook_directory
         self._os, self._packages, self._files = os, PackageList(), DependencyReader(_read, Platform(os).markers)
         self._problems = Problems()
 
@@ -148,6 +150,9 @@ class PackageReader:
             reason = "pip freeze wrote a directory of conda's build machine in place of its version"
             packages.warnings.append(f"{where}: any version of {requirement.name} will do, because {reason}")
             requirement = Requirement(requirement.name)
+        elif is_from_file and (requirement.url or "").startswith("file:"):
+            fix = "If pip freeze wrote this line on another machine, give a version in its place"
+            packages.warnings.append(f"{where}: {requirement.name} comes from a file that each host must have. {fix}")
         if is_from_file and not requirement.marker and is_of_another_system(requirement.name, self._os, "pip"):
             packages.warnings.append(f"{where}: {requirement.name} is left out, because it is for another system")
             return
@@ -170,7 +175,8 @@ class PackageReader:
         if entry.hashes and not entry.is_local:
             raise bad_input("a URL that has a hash needs a name", "Write 'name @ URL'", entry.where)
         _check_hash(entry)
-        self._packages.unnamed.append(UnnamedPackage(entry.place, entry.where, entry.extras, entry.marker))
+        unnamed = UnnamedPackage(entry.place, entry.where, self._playbook_directory, entry.extras, entry.marker)
+        self._packages.unnamed.append(unnamed)
 
     def _take_wheel(self, entry: Dependency, *, is_from_file: bool) -> None:
         path, where = Path(entry.place), entry.where
@@ -210,11 +216,5 @@ def _position(problem: Problem) -> tuple[str, int]:
 
 def _check_hash(entry: Dependency) -> None:
     path = Path(entry.place)
-    if entry.hashes and (not path.is_file() or not any(_has_hash(path, each) for each in entry.hashes)):
+    if entry.hashes and (not path.is_file() or not any(has_hash(path, each) for each in entry.hashes)):
         raise bad_input(f"{path} does not have this hash", "Check the file, or renew the hash", entry.where)
-
-
-def _has_hash(path: Path, written: str) -> bool:
-    kind, _, digest = written.lower().partition(":")
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, kind).hexdigest() == digest

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 
 from provisioner.artifacts.artifact import Artifact
 from provisioner.artifacts.downloads import Downloads
-from provisioner.artifacts.integrity.hashes import sha256_of
+from provisioner.artifacts.integrity.hashes import has_hash, sha256_of
 from provisioner.artifacts.remote.git import GitUrl, Repository
 from provisioner.artifacts.sources import url_basename, without_credentials
 from provisioner.components.base import StackPlan
@@ -99,12 +99,18 @@ class PythonLock:
         """Refuse a file whose hash is not among those that its requirement has."""
         for wheel in (each for each in wheels if each.name in self._hashed):
             hashed = self._hashed[wheel.name]
-            is_another_build = "+" in wheel.version and "+" not in hashed.requirement
-            if f"sha256:{wheel.sha256}" not in map(str.lower, hashed.hashes) and not is_another_build:
+            if not hashed.is_for_another_build_than(wheel.name, wheel.version) and not self._has_one_of(wheel, hashed):
                 fix = "Renew the hashes if you trust this file"
                 raise HostError(
                     f"the SHA-256 of {wheel.file} is {wheel.sha256}, which its requirement does not have. {fix}"
                 )
+
+    def _has_one_of(self, wheel: Artifact, hashed: Hashed) -> bool:
+        written = [each.lower() for each in hashed.hashes]
+        if f"sha256:{wheel.sha256}" in written:
+            return True
+        others = [each for each in written if not each.startswith("sha256:")]
+        return any(has_hash(self._downloads.file(self._sources, wheel), each) for each in others)
 
     def _require_stack(self) -> None:
         solve_input = self._input

@@ -91,6 +91,8 @@ class WheelSolver:
         self._version_overrides: dict[str, str] = {}
         self._built = [canonicalize_name(line.split()[1]) for line in sources.pip_options if "--no-binary" in line]
         """The packages whose wheels are not wanted."""
+        if ":all:" in self._built:
+            raise HostError("'--no-binary :all:' cannot be locked. Name the packages that are to be built from source")
 
     def versions(self, solve_input: SolveInput, preferred: Mapping[str, str]) -> dict[str, str]:
         """Solve, and return the version of each package from an index. Use a source only where there is no wheel."""
@@ -128,7 +130,7 @@ class WheelSolver:
         kept = {
             (each.name, each.version): each
             for each in previous
-            if each.sha256 and self._rank(each.file, each.version) is not None
+            if each.sha256 and self._rank(each.file, each.version) is not None and self._is_wanted(each.name, each.file)
         }
         found = self._downloads.for_each(lambda pin: kept.get(pin) or self._file(*pin), sorted(versions.items()))
         return [self._hashed(each) for each in found]
@@ -159,7 +161,7 @@ class WheelSolver:
         suitable: list[tuple[int, IndexFile]] = [
             (rank, candidate)
             for rank, candidate in candidates
-            if rank is not None and not (name in self._built and candidate.file.endswith(".whl"))
+            if rank is not None and self._is_wanted(name, candidate.file)
         ]
         if not suitable:
             raise HostError(f"no index has a file of {name} {version} for Python {self.interpreter.python}")
@@ -175,6 +177,9 @@ class WheelSolver:
             size=size,
             path_or_url=candidate.url,
         )
+
+    def _is_wanted(self, name: str, file: str) -> bool:
+        return not (name in self._built and file.endswith(".whl"))
 
     def _hashed(self, wheel: Artifact) -> Artifact:
         if wheel.sha256:

@@ -7,6 +7,7 @@ from typing import Any
 
 from provisioner.artifacts.locks.lock import Lock
 from provisioner.components.base import StackInput, StackPlan
+from provisioner.declaration.keys import is_retired
 from provisioner.declaration.model import Declaration, declare
 from provisioner.documents.nodes import leaves
 from provisioner.errors import bad_input
@@ -92,12 +93,14 @@ class HostStacks:
             if not stack:
                 fix = "Add 'stack:' to the play, with at least a version such as 'tensorflow: \"2.18\"'"
                 raise bad_input("neither the play nor the inventory declares a stack", fix, stack.where)
-            files[host_play] = merge_environment_file(stack, self._os, self._directory)
+            # Of a retired environment's file only the name matters, and the file may be gone.
+            if not (is_retired(stack) and "env" in stack):
+                files[host_play] = merge_environment_file(stack, self._os, self._directory)
             drop_environment_keys(stack, self._os)
         share_host_wide_keys(list(stacks.values()), self._os)
         settle_retired(list(stacks.values()), self._os)
         declared = [
-            declare(stacks[host_play], self._os, self._directory, files[host_play]) if host_play in stacks else None
+            declare(stacks[host_play], self._os, self._directory, files.get(host_play)) if host_play in stacks else None
             for host_play in self._host_plays
         ]
         if envs := [name for each in declared if each and (name := each.env or each.retired_env)]:

@@ -128,8 +128,8 @@ def _check_host(declaration: Declaration, facts: Facts) -> bool:
     if facts.system.jetson:
         raise HostError("stacks are not supported on a Jetson, whose driver and CUDA come from JetPack")
     if "arch" in declaration.written and declaration.platform.arch != platform.arch:
-        declared = f"{declaration.written.place('arch')} says {declaration.platform.arch}"
-        raise HostError(f"the host is {platform.arch}, but {declared}. Remove 'arch', or set it for each group")
+        declared = f"{declaration.written.place('arch')} is for {declaration.platform.arch}"
+        raise HostError(f"the host is {platform.arch}, but {declared}. Set 'arch' for each group, or remove it")
     if declaration.option("driver", "state") == "absent":
         return True
     # WSL2 has no NVIDIA device on its PCI bus, so a GPU whose driver has failed looks like no GPU.

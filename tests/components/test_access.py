@@ -44,6 +44,9 @@ def test_by_its_path_over_ssh_and_by_the_printed_line(lab, project, host, declar
     host.write("/usr/bin/python3", "#!/bin/sh\necho the system\n", 0o755)
     host.write("/usr/sbin/tool", "#!/usr/bin/env python\n", 0o755)
     assert over_ssh(lab, host, "alice", "python3; /usr/sbin/tool") == "the system\nthe system"
+    host.write("/var/lib/slurm/slurmd/job00007/slurm_script", f"#!/usr/bin/env python\n{SHOW}", 0o755)
+    scripts = "python -u /usr/sbin/tool; /var/lib/slurm/slurmd/job00007/slurm_script"
+    assert over_ssh(lab, host, "alice", scripts) == f"the system\n{EXPECTED}"
     assert over_ssh(lab, host, "root", "python /home/alice/job.py") == "the system"
 
     host.sh(f"rm {SITE}/00-provision.pth; chmod -x /usr/local/bin/python")

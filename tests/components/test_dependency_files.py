@@ -42,6 +42,29 @@ def test_hashes_are_checked_at_an_install_a_repair_and_a_lock(project, host, dec
     assert not host.path(f"{SITE}/planted.py").exists()
 
 
+def test_no_file_gets_round_a_hash(project, host, declare, publish):
+    app = publish("app", "1.0", ["helper"])
+    helper = publish("helper", "1.0")
+    declare(requirements="r.txt")
+    project.write("r.txt", hashed(app))
+    assert "needs helper, which has none" in project.lab("apply", expect=2).host["error"]
+    assert installed(host) == {}
+
+    project.write("r.txt", f"{hashed(app)}helper==1.0 --hash=sha512:{hashlib.sha512(helper.read_bytes()).hexdigest()}")
+    project.lab("lock")
+    (project.folder / "lab.lock").unlink()
+    publish("helper", "1.0+planted")
+    assert "which its requirement does not have" in str(project.lab("lock", expect=2))
+
+
+def test_a_uv_lock_that_its_project_has_outgrown_is_refused(project, declare, publish, mirror):
+    project.write("inventory.ini", "[lab]\ngpu01\n")
+    uv_project(project.folder, mirror, publish)
+    declare(requirements="pyproject.toml", python="3.8")
+    project.write("pyproject.toml", (project.folder / "pyproject.toml").read_text().replace('"app"', '"app>=2"'))
+    assert "the lock lacks app>=2" in project.validate().stderr
+
+
 @pytest.mark.parametrize("is_locked", [False, True])
 def test_directories_addresses_and_links(project, host, declare, publish, mirror, is_locked):
     add_build_tools(mirror.folder)

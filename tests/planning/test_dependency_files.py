@@ -51,6 +51,8 @@ def listed(plan):
         ),
         ("six==1.\\\n16.0", "six==1.16.0"),
         ("idna @ file:///croot/idna_1700000000000/work", "idna"),
+        ("idna @ file:///tmp/abs_65/croots/recipe/idna_1659/work", "idna"),
+        ("constraint >=1", "constraint>=1"),
         ("--pre\n--no-binary six\n--use-feature=fast-deps\nsix\npywin32==306", "six"),
     ],
 )
@@ -74,6 +76,8 @@ def test_a_line_that_pip_takes(plan, line, requirement):
         ("vllm==0.26.0", {}, {"pytorch": "2.11.0", "cuda": "13.0"}),
         ("flash-attn", {}, {"pytorch": "2.10"}),
         ("cupy-cuda11x", {"pytorch": "any"}, {"cuda": "11.8"}),
+        ("cupy-cuda11x; sys_platform == 'linux'", {"pytorch": "any"}, {"cuda": "11.8"}),
+        ("cupy-cuda11x; sys_platform == 'win32'", {"pytorch": "2.6", "cuda": "12.4"}, {"cuda": "12.4"}),
         ("onnxruntime-gpu==1.20.1\ntorch==2.11.0", {}, {"cuda": "12.8"}),
         ("jax[cuda12]==0.7.2", {}, {"jax": "0.7.2", "cuda": "12.9"}),
         ("tensorflow==2.12.0\njax==0.4.13", {}, {"tensorflow": "2.12.0", "jax": None}),
@@ -110,6 +114,30 @@ def test_a_directory_is_found_from_the_project_s_root_and_sent_without_its_hidde
     (unnamed,) = plan("-e .", "code/requirements/dev.txt").part(Packages).by_role["tensorflow"].unnamed
     with tarfile.open(unnamed.source) as archive:
         assert archive.getnames() == ["source/setup.py", "source/requirements/dev.txt"]
+
+
+def test_of_the_playbook_s_own_directory_only_code_is_sent(project, plan):
+    code = ["README.md", "setup.py", "lib/common.py", "study/__init__.py", "study/data/vocabulary.txt"]
+    private = ["vault_pass.txt", "report.json", "keys/id_ed25519", "inventories/cloud.py", "study/group_vars/all.yml"]
+    for name in (*code, *private):
+        project.write(name, "")
+    (project.folder / "study/linked").symlink_to("../lib")
+    (project.folder / "study/loop").symlink_to("..")
+    (unnamed,) = plan("-e .").part(Packages).by_role["tensorflow"].unnamed
+    with tarfile.open(unnamed.source) as archive:
+        assert archive.getnames() == [f"source/{name}" for name in (*code, "study/linked/common.py")]
+
+
+def test_a_marker_on_the_architecture_holds_the_stack_to_the_one_assumed(plan):
+    text = "torch==2.5.1; platform_machine == 'x86_64'\ntorch==2.9.0; platform_machine == 'aarch64'"
+    assert plan(text).declaration.written["arch"] == "x86_64"
+    assert plan(text, arch="aarch64").version_texts["pytorch"] == "2.9.0"
+    assert "arch" not in plan("torch==2.5.1; sys_platform == 'linux'").declaration.written
+
+
+def test_a_retired_environment_does_not_need_its_file(project, declare):
+    project.declare(env="legacy", state="absent", conda={"environment_file": "gone.yml"})
+    assert project.validate().code == 0
 
 
 def test_an_environment_file_has_one_pytorch(plan):

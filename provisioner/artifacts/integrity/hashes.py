@@ -40,3 +40,10 @@ def chunks_of(file: Path, start: int = 0, length: int = 2**62) -> Iterator[bytes
         while chunk := stream.read(min(length, _CHUNK_BYTES)):
             length -= len(chunk)
             yield chunk
+
+
+def has_hash(path: Path, written: str) -> bool:
+    """Return whether a file has a hash that is written as in a requirements file: KIND:DIGEST."""
+    kind, _, digest = written.lower().partition(":")
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, kind).hexdigest() == digest

@@ -14,7 +14,16 @@ _COMMAND = """\
 # {notice}
 # The system's accounts and the system's scripts keep the system's Python.
 is_for_system=false
-case ${{1-}} in /usr/* | /bin/* | /sbin/* | /lib*/* | /etc/* | /var/lib/*) is_for_system=true ;; esac
+for script; do
+    case $script in
+    -c* | -m*) ;;
+    -*) continue ;;
+    # Slurm runs its copy of a user's batch script.
+    */slurm_script) ;;
+    /usr/* | /bin/* | /sbin/* | /lib*/* | /etc/* | /var/lib/*) is_for_system=true ;;
+    esac
+    break
+done
 account=$(id -u)
 if $is_for_system || [ "$account" -lt 1000 ] || [ "$account" = 65534 ]; then
     for python in /usr/bin/python /usr/bin/python3; do

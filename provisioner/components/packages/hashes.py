@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from provisioner.components.packages.pip_check import Need, Target, applies
+from provisioner.compat.frameworks.registry import FRAMEWORKS
+from provisioner.compat.gpu_packages import PIN_PYTORCH
+from provisioner.components.packages.pip_check import Need, Target, applies, dependencies
 from provisioner.components.packages.pip_tool import PipTool
+from provisioner.errors import HostError
 from provisioner.facts.python.contents import Contents
+from provisioner.resources.readings import some_of
+
+_FRAMEWORKS = {name for each in FRAMEWORKS.values() for name in each.all_distributions}
+_WITH_BUILDS = {
+    *(name for each in FRAMEWORKS.values() if each.brings_cuda for name in each.distributions),
+    *PIN_PYTORCH,
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,10 @@ class Hashed:
     @property
     def line(self) -> str:
         return " ".join([self.requirement, *(f"--hash={each.lower()}" for each in self.hashes)])
+
+    def is_for_another_build_than(self, name: str, version: str) -> bool:
+        """Return whether a version is the build that the resolver chose, such as +cu118, and so has other hashes."""
+        return name in _WITH_BUILDS and "+" in version and "+" not in self.requirement
 
 
 def applicable(hashed: Iterable[Hashed], target: Target) -> dict[str, Hashed]:
@@ -42,3 +56,16 @@ def install_hashed(
         and not Need(name, contents.wheels.get(name), Requirement(each.requirement).specifier).is_met
     }
     pip.install_alone(list(unmet), [*options, *unmet.values()], ())
+
+
+def refuse_unhashed_dependencies(
+    hashed: Iterable[Hashed], contents: Contents, target: Target, listed: Collection[str]
+) -> None:
+    """Raise HostError, as pip does, if a package that has a hash would bring one that no line names.
+
+    A framework is exempt, since the stack chooses its libraries.
+    """
+    for name in applicable(hashed, target).keys() & contents.wheels.keys() - _FRAMEWORKS:
+        needed = {str(canonicalize_name(each.name)) for each in dependencies(contents.wheels[name], target)}
+        if lacking := some_of(sorted(needed.difference(contents.wheels, listed, _FRAMEWORKS))):
+            raise HostError(f"{name} has a hash, and needs {lacking}, which has none. List every package with its hash")

@@ -13,7 +13,7 @@ from provisioner.artifacts.sources import without_credentials
 from provisioner.compat.versions import VersionSpec, first_series
 from provisioner.components.environment.env_resource import EnvResource, InEnvironment
 from provisioner.components.packages import pip_tool
-from provisioner.components.packages.hashes import applicable, install_hashed
+from provisioner.components.packages.hashes import applicable, install_hashed, refuse_unhashed_dependencies
 from provisioner.components.packages.origins import editable_directory, is_from
 from provisioner.components.packages.pip_check import Need, Target, dependencies, trace_needs
 from provisioner.components.packages.pip_tool import PipTool
@@ -271,6 +271,10 @@ class Project(EnvResource[ProjectSpec]):
                 pip, listed.hashed, contents, self._target(host, contents), self._waived(host), listed.options
             )
             contents = host.observe(self._environment.contents)
+            if not self._unmet_urls(listed, contents):
+                named = {canonicalize_name(each.name) for each in self._wanted(host, listed, contents)}
+                named_or_held = {*named, *self._dropped, *self._waived(host)}
+                refuse_unhashed_dependencies(listed.hashed, contents, self._target(host, contents), named_or_held)
         needs = self._needs(host, listed, contents)
         unmet = [need.name for need in needs if not need.is_met]
         pip.install(unmet, [*listed.options, *map(str, self._wanted(host, listed, contents))], limits, provided)

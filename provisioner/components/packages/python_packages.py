@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from provisioner.compat.frameworks.registry import FRAMEWORKS
 from provisioner.compat.versions import ANY, VersionSpec, first_series
 from provisioner.components.environment.env_resource import EnvResource, InEnvironment
-from provisioner.components.packages.hashes import Hashed, applicable, install_hashed
+from provisioner.components.packages.hashes import Hashed, applicable, install_hashed, refuse_unhashed_dependencies
 from provisioner.components.packages.installed_record import InstalledRecord
 from provisioner.components.packages.origins import origin_reading
 from provisioner.components.packages.pip_check import Need, Target, applies, trace_needs
@@ -127,6 +127,9 @@ class PythonPackages(EnvResource[PackagesSpec]):
         are_missing = all(each.found is None and each.field not in contents.wheels for each in differences)
         if not (use.folders and has_framework and are_missing) or self._waives_a_version(host):
             return use
+        # The trial checks no hash, and would run a source package's code.
+        if applicable(self.spec.packages.hashed, self._target(host, contents)).keys() - contents.wheels.keys():
+            return use
         if not host.observe(jobs_using(use), fresh=True):
             return use
         with self._uploads:
@@ -145,8 +148,7 @@ class PythonPackages(EnvResource[PackagesSpec]):
         with self._uploads:
             self._remove_mixed(host, pip)
             self._remove_rivals_for_hashes(host, pip)
-            contents, left_alone = host.observe(self._environment.contents), {*self._rivals, *self._waived(host)}
-            install_hashed(pip, self.spec.packages.hashed, contents, self._target(host, contents), left_alone)
+            self._install_hashed(host, pip)
             if self._framework:
                 self._repair_framework(host, pip, self._framework)
             # First, because another file of the same version can have other dependencies.
@@ -158,6 +160,15 @@ class PythonPackages(EnvResource[PackagesSpec]):
             self._reinstall_damaged(host)
         added = host.observe(self._environment.contents).wheels.keys() - before.keys()
         InstalledRecord(self._environment).update(host, "wheel", added.intersection(self.needed(host)))
+
+    def _install_hashed(self, host: Host, pip: PipTool) -> None:
+        contents, wanted = host.observe(self._environment.contents), self.spec.packages
+        target, left_alone = self._target(host, contents), {*self._rivals, *self._waived(host)}
+        install_hashed(pip, wanted.hashed, contents, target, left_alone)
+        # A package that has no name yet may be the very dependency.
+        if not wanted.unnamed:
+            listed = {*left_alone, *wanted.held, *(canonicalize_name(each.name) for each in self._requirements)}
+            refuse_unhashed_dependencies(wanted.hashed, host.observe(self._environment.contents), target, listed)
 
     def _remove_rivals_for_hashes(self, host: Host, pip: PipTool) -> None:
         """Remove rival distributions first if there are hashes, since replacing them would check none."""
@@ -335,9 +346,8 @@ class PythonPackages(EnvResource[PackagesSpec]):
     def _source(self, host: Host, name: str, contents: Contents) -> str | None:
         """Return pip's line for a package that the stack names by hash, URL or file, and None for any other."""
         hashed = applicable(self.spec.packages.hashed, self._target(host, contents)).get(name)
-        # Another build of the framework, such as the one with CUDA, has other hashes.
-        is_another_build = name in contents.wheels and "+" in contents.wheels[name].version
-        if hashed and (not is_another_build or "+" in hashed.requirement):
+        version = contents.wheels[name].version if name in contents.wheels else ""
+        if hashed and not hashed.is_for_another_build_than(name, version):
             return hashed.line
         if url := self._url_of(host, name, contents):
             return f"{name} @ {url}"

@@ -107,12 +107,12 @@ class DependencyReader:
             ) from None
 
     def _add_line(self, line: str, where: Location, constrains: bool) -> None:
-        parsed = parse_line(line.removeprefix("constraint "), where)
+        parsed = parse_line(line.removeprefix(toml_files.CONSTRAINT), where)
         if isinstance(parsed, dict):
             self._add_options(parsed, where)
             return
         place = self._local_path(parsed.place, where) if parsed.is_local else parsed.place
-        is_constraint = constrains or line.startswith("constraint ")
+        is_constraint = constrains or line.startswith(toml_files.CONSTRAINT)
         if is_constraint and not parsed.requirement:
             raise bad_input("a constraint has to name its package", "Write such as 'pillow<10'", where)
         requirement = parsed.requirement

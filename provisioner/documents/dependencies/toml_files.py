@@ -13,6 +13,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from provisioner.documents.dependencies.lines import holds, logical_lines
@@ -27,6 +28,8 @@ _FROM_PYTORCH = ("torch", "torchvision", "torchaudio", "xformers", "triton")
 _ONLY_FOR_UV = ("index-url", "extra-index-url", "find-links", "override-dependencies")
 _NAME = re.compile(r"\s*([\w.-]*)\s*(\[.*?\])?[^;]*(;.*)?", re.DOTALL)
 _EXPORT_SECONDS = 120
+CONSTRAINT = "constraint: "
+"""Marks a line as a constraint. No requirement can start with it."""
 
 
 class TomlFile:
@@ -76,7 +79,7 @@ def pyproject_lines(file: TomlFile, extras: Collection[str]) -> Lines:
     for line in _with_extras(file, project, extras):
         yield from ((file.line_of(line), each) for each in _from_its_source(file, line, settings, extras))
     for line in settings.get("constraint-dependencies", ()):
-        yield file.line_of(line), f"constraint {line}"
+        yield file.line_of(line), CONSTRAINT + line
 
 
 def _with_extras(file: TomlFile, project: Mapping[str, Any], extras: Collection[str]) -> list[str]:
@@ -189,10 +192,7 @@ def uv_lock_lines(file: TomlFile, pyproject: str, extras: Collection[str]) -> Li
     registries: dict[tuple[str, str], str] = {
         (each["name"], each.get("version", "")): each["source"].get("registry") for each in file.data.get("package", ())
     }
-    locked = {name for name, _ in registries}
-    for line in tomllib.loads(pyproject).get("project", {}).get("dependencies", ()):
-        if _parts(line)[0] not in locked and not _parts(line)[2]:
-            raise file.error(f"the lock lacks {_parts(line)[0]}, which pyproject.toml has", "Run 'uv lock' again")
+    _refuse_if_stale(file, tomllib.loads(pyproject).get("project", {}), extras)
     for _, line in logical_lines(exported):
         name, _, version = line.split()[0].partition("==")
         number, registry = file.line_of(f"name {name}"), registries.get((name, version))
@@ -201,6 +201,23 @@ def uv_lock_lines(file: TomlFile, pyproject: str, extras: Collection[str]) -> Li
         if file.is_for_system(line.partition(";")[2].partition("--hash")[0]):
             yield from _index_lines(number, registry)
         yield number, line
+
+
+def _refuse_if_stale(lock: TomlFile, project: Mapping[str, Any], extras: Collection[str]) -> None:
+    """Refuse a uv.lock that does not meet the dependencies that its project has now."""
+    overridden = {each.get("name") for each in lock.data.get("manifest", {}).get("overrides", ())}
+    packages: dict[str, list[Mapping[str, Any]]] = {}
+    for package in lock.data.get("package", ()):
+        packages.setdefault(package["name"], []).append(package)
+    for wanted in map(Requirement, _with_extras(lock, project, extras)):
+        locked = packages.get(name := canonicalize_name(wanted.name), [])
+        is_met = any(
+            "registry" not in each["source"] or wanted.specifier.contains(each["version"], prereleases=True)
+            for each in locked
+        )
+        # A marker can rule out every platform that the lock is for.
+        if not is_met and name not in overridden and not wanted.marker:
+            raise lock.error(f"the lock lacks {wanted}, which pyproject.toml has", "Run 'uv lock' again")
 
 
 def _lacks_hash(file: TomlFile, name: str) -> Exception:
