@@ -89,7 +89,9 @@ def test_a_real_lock_for_a_gh200_has_only_files_for_arm(project):
     project.declare(gpu={"model": "GH200"}, pytorch="2.14")
     project.lab("lock")
     (stack,) = locked(project)["stacks"]
-    assert {each["from"] for each in stack["conda"] + stack["base"] + stack["installers"]} == {
+    installers = {each["name"]: each for each in stack["installers"]}
+    assert installers.pop("uv")["file"].endswith("aarch64.whl")
+    assert {each["from"] for each in (*stack["conda"], *stack["base"], *installers.values())} == {
         "conda-forge/linux-aarch64",
         "conda-forge/noarch",
     }
