@@ -129,7 +129,9 @@ connection_flags = _combine(
     inventory_flags,
     click.option("-e", "--extra-vars", multiple=True, metavar="VARS", help="name=value, a YAML mapping, or @file."),
     click.option("-f", "--forks", type=click.IntRange(1), metavar="N", help="Hosts at a time [50]."),
-    click.option("-c", "--connection", type=click.Choice(["ssh", "winrm", "local"]), help="How to connect [ssh]."),
+    click.option(
+        "-c", "--connection", type=click.Choice(["ssh", "openssh", "winrm", "local"]), help="How to connect [ssh]."
+    ),
     click.option("-u", "--user", metavar="NAME", help="Log in as this user."),
     click.option("-k", "--ask-pass", is_flag=True, help="Ask for the login password."),
     click.option(

@@ -10,7 +10,7 @@ from provisioner.documents.ansible_config import TRUE_PATTERN, AnsibleConfig, Se
 from provisioner.documents.text import read_text
 from provisioner.documents.user_scripts import is_executable, run_script
 from provisioner.errors import InputError, Problem, bad_input
-from provisioner.inventory.connection import SshDefaults, connection_type, ssh_options
+from provisioner.inventory.connection import SshDefaults, connection_type
 from provisioner.inventory.settings import as_port, as_seconds
 from provisioner.playbook.options import AnsibleSettings, Options
 from provisioner.templating.scope import as_bool
@@ -148,8 +148,9 @@ def _settings_without_flags(read: _Reader) -> AnsibleSettings:
 
 def _ssh_defaults(read: _Reader) -> SshDefaults:
     arguments = {
-        f"ansible_{key}": read.text(ssh_options, f"ANSIBLE_{key.upper()} ssh_connection.{key}") or {}
+        f"ansible_{key}": setting
         for key in ("ssh_extra_args", "ssh_common_args", "ssh_args")
+        if (setting := read.setting(f"ANSIBLE_{key.upper()} ssh_connection.{key}"))
     }
     checking = "ANSIBLE_SSH_HOST_KEY_CHECKING ANSIBLE_HOST_KEY_CHECKING ssh_connection.host_key_checking"
     return SshDefaults(

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-ConnectionType = Literal["ssh", "winrm", "local"]
+ConnectionType = Literal["ssh", "openssh", "winrm", "local"]
+DEFAULT_TIMEOUT = 10.0
+KEEP_ALIVE_SECONDS = 15
+SILENT_PEER_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Endpoint:
     timeout: float | None = None
     ssh_config_file: str | None = None
     ssh_options: tuple[tuple[str, str], ...] = ()
+    ssh_arguments: tuple[str, ...] = ()
+    """For the connection "openssh", in place of those two: the user's arguments for ssh, as they are."""
     winrm: WinrmSettings = WinrmSettings()
     os: Literal["linux", "windows"] = "linux"
     """The host's operating system, which decides whether sh or PowerShell is used."""

@@ -1,5 +1,6 @@
 """Sends a command its input and reads its output as lines, within a deadline, for any shell."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ MAX_PROBE_BYTES = 32 * 1024 * 1024
 MAX_LINE_BYTES = 1024 * 1024
 TAIL_LINES = 200
 SECONDS_TO_KILL = 10
+_SECONDS_OF_GRACE = SECONDS_TO_KILL + 5
 _TIMEOUT_STATUS = 124
 
 
@@ -41,14 +43,23 @@ class CommandStream:
         self._lines: deque[str] = deque()
         self._partial = b""
         self.tail: deque[str] = deque(maxlen=TAIL_LINES)
+        self.max_silence = math.inf
+        """The seconds after which a read gives up if nothing has arrived."""
 
     def set_timeout(self, timeout: float) -> None:
         """Start a new deadline, `timeout` seconds from now."""
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
+        self._awaits_the_kill = self._host_enforces_timeout
         if self._host_enforces_timeout:
             # The host's own timeout fires first. This later one is for a host that has stopped answering.
-            self._deadline += SECONDS_TO_KILL + 5
+            self._deadline += _SECONDS_OF_GRACE
+
+    def give_up_at_deadline(self) -> None:
+        """Do not wait for the host to end the command, which it cannot do to one that is stuck on a hung mount."""
+        if self._awaits_the_kill:
+            self._deadline -= _SECONDS_OF_GRACE
+            self._awaits_the_kill = False
 
     def recent_output(self) -> str:
         return "\n".join(self.tail)
@@ -90,7 +101,7 @@ class CommandStream:
 
     def _await_lines(self) -> None:
         while not self._lines:
-            if not self._receive(self._time_left()):
+            if not self._receive(min(self._time_left(), self.max_silence)):
                 status = self._process.exit_status()
                 if self._host_enforces_timeout and (status == _TIMEOUT_STATUS or self._time_left() <= 5):
                     raise self._timeout_error()
@@ -108,7 +119,7 @@ class CommandStream:
                 raise TimeoutError
             data = self._process.read(min(timeout, self._time_left()))
         except TimeoutError:
-            if not self._host_enforces_timeout:
+            if not self._awaits_the_kill:
                 raise self._timeout_error() from None
             raise DeadlineExceeded("the host stopped answering", self.recent_output()) from None
         return self._split_lines(data)

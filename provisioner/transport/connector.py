@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from provisioner.transport.base import Endpoint, Transport
 from provisioner.transport.local import LocalTransport
+from provisioner.transport.openssh import OpensshTransport
 
 if TYPE_CHECKING:
     from provisioner.transport.ssh import SshDialer
@@ -23,6 +24,8 @@ class Connector:
     def transport(self, endpoint: Endpoint) -> Transport:
         if endpoint.connection == "local":
             return LocalTransport()
+        if endpoint.connection == "openssh":
+            return OpensshTransport(endpoint, self._known_hosts, self._accept_new_host_keys)
         if endpoint.connection == "winrm":
             from provisioner.transport.winrm import WinrmTransport
 

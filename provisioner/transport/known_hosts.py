@@ -14,6 +14,17 @@ from functools import cached_property
 from pathlib import Path
 
 from provisioner.errors import Location, Unreachable
+from provisioner.transport.ssh_certificates import authority_of, host_certificate_fault
+
+
+@dataclass(frozen=True)
+class HostKey:
+    """The key that a host has shown, with the certificate that it came in."""
+
+    key_type: str
+    key: str
+    fingerprint: str
+    certificate: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,10 @@ def host_key_name(host: str, port: int) -> str:
     return host.lower() if port == 22 else f"[{host.lower()}]:{port}"
 
 
+def _without_port(name: str) -> str:
+    return name[1:].rpartition("]:")[0] if name.startswith("[") else name
+
+
 class KnownHosts:
     """The host keys in some known_hosts files, which are read once per run. New keys are added to the first file."""
 
@@ -59,33 +74,54 @@ class KnownHosts:
         self._patterns: list[_Entry] = []
         self._matched: dict[str, list[_Entry]] = {}
         self._revoked: dict[str, Location] = {}
+        self._authorities: list[_Entry] = []
         self._lock = threading.Lock()
         for path in files:
             self._read(path)
 
     def key_types(self, name: str) -> set[str]:
-        return {entry.key_type for entry in self._entries(name)}
+        return {entry.key_type for entry in self._entries(name) or self._entries(_without_port(name))}
 
-    def check(self, name: str, key_type: str, key: str, fingerprint: str, *, accept_new: bool) -> None:
-        """Raise Unreachable unless the key is known. With `accept_new`, record the key of an unknown host instead."""
+    def has_authority_for(self, name: str) -> bool:
+        return bool(self._authorities_for(name))
+
+    def check(self, name: str, offered: HostKey, *, accept_new: bool) -> None:
+        """Raise Unreachable unless the key is known or certified. With `accept_new`, record that of an unknown host."""
         with self._lock:
-            if key in self._revoked:
-                raise Unreachable(f"the host key of {name} is revoked at {self._revoked[key]}")
+            authority = authority_of(offered.certificate) if offered.certificate else None
+            if revoked := self._revoked.get(offered.key) or self._revoked.get(authority or ""):
+                raise Unreachable(f"the host key of {name} is revoked at {revoked}")
+            fault = self._certificate_fault(name, offered.certificate, authority)
             entries = self._entries(name)
-            if any(entry.key == key for entry in entries):
+            # As in ssh, a key that is listed without a port serves for a port that has none listed.
+            if not fault or any(each.key == offered.key for each in entries or self._entries(_without_port(name))):
                 return
+            shown = f"{offered.key_type} {offered.fingerprint}"
+            if self.has_authority_for(name):
+                shown += f", and {fault}"
             if entries:
                 raise Unreachable(
-                    f"the host key of {name} has changed: it is now {key_type} {fingerprint}, which differs from "
+                    f"the host key of {name} has changed: it is now {shown}, which differs from "
                     f"{entries[0].where}. Someone may be intercepting the connection. If the host was reinstalled, "
                     f"remove the old key with: ssh-keygen -f '{entries[0].where.file}' -R '{name}'"
                 )
             if not accept_new:
                 raise Unreachable(
-                    f"the host key of {name} is unknown ({key_type} {fingerprint}). If that is the host's key, "
+                    f"the host key of {name} is unknown ({shown}). If that is the host's key, "
                     f"run again with --accept-new-host-keys to add it to {self._file}"
                 )
-            self._add(_Entry(name, key_type, key, Location(str(self._file))))
+            self._add(_Entry(name, offered.key_type, offered.key, Location(str(self._file))))
+
+    def _certificate_fault(self, name: str, certificate: bytes | None, authority: str | None) -> str | None:
+        """Return why no certificate vouches for the host, or None if one does."""
+        if not certificate:
+            return "it has no certificate"
+        if all(entry.key != authority for entry in self._authorities_for(name)):
+            return "its certificate is from an unknown authority"
+        return host_certificate_fault(certificate, _without_port(name))
+
+    def _authorities_for(self, name: str) -> list[_Entry]:
+        return [entry for entry in self._authorities if entry.names(name) or entry.names(_without_port(name))]
 
     def _entries(self, name: str) -> list[_Entry]:
         # Each hashed name has its own salt, so all of them have to be tried.
@@ -105,6 +141,8 @@ class KnownHosts:
             match line.split():
                 case ["@revoked", _, _, key, *_]:
                     self._revoked[key] = where
+                case ["@cert-authority", hosts, key_type, key, *_]:
+                    self._authorities.append(_Entry(hosts, key_type, key, where))
                 case [hosts, key_type, key, *_] if hosts[0] not in "#@":
                     entry = _Entry(hosts, key_type, key, where)
                     if set(hosts) & set("|*?!"):

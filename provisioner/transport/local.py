@@ -5,6 +5,7 @@ import os
 import queue
 import subprocess
 import threading
+from typing import Any
 
 from provisioner.errors import HostError
 
@@ -15,10 +16,11 @@ _CHUNKS_AHEAD = 16
 class LocalProcess:
     """A command on the controller. Threads serve its pipes, because Windows cannot wait on a pipe with a timeout."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], **options: Any) -> None:
+        """Start the command. `options` go to subprocess.Popen."""
         try:
-            self._child = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0
+            self._child: subprocess.Popen[bytes] = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0, **options
             )
         except OSError as error:
             raise HostError(f"cannot run {command[0]}: {error.strerror}") from None
@@ -97,7 +99,9 @@ class LocalTransport:
         return "root" if os.geteuid() == 0 else f"#{os.geteuid()}"
 
     def start(self, command: list[str]) -> LocalProcess:
-        self._running = LocalProcess(command)
+        # Windows PowerShell cannot load its own modules with the PSModulePath of a PowerShell 7 that started provision.
+        variables = {name: value for name, value in os.environ.items() if name != "PSMODULEPATH"}
+        self._running = LocalProcess(command, env=variables)
         return self._running
 
     def close(self) -> None:

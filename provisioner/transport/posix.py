@@ -5,6 +5,7 @@ Results come back between random markers, so that banners and noisy profiles are
 
 import base64
 import itertools
+import math
 import re
 import secrets
 import shlex
@@ -13,9 +14,9 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cache
 
-from provisioner.errors import HostError
+from provisioner.errors import DeadlineExceeded, HostError
 from provisioner.transport.base import Become
-from provisioner.transport.command_stream import CommandStream
+from provisioner.transport.command_stream import AnswerTooLarge, CommandStream
 from provisioner.transport.launcher import Launcher
 from provisioner.transport.scripts import Call, Output, Script, scripts_of
 
@@ -24,6 +25,7 @@ _WITH_USUAL_DIRECTORIES = 'PATH="$PATH:/usr/local/sbin:/usr/local/bin:/usr/sbin:
 # A reused shell passes the umask as $1, which saves a process.
 _PRELUDE = f"{_WITH_USUAL_DIRECTORIES}; login_umask=${{1:-$(umask)}}; set --; umask 022; cd /"
 _MORE = "more"
+_SILENCE_OF_A_LIGHT_CALL, _SILENCE_OF_A_CALL = 15, 60
 _PLAIN_TEXT = re.compile(rb"[\t\n -~]*")
 
 
@@ -64,21 +66,40 @@ def standalone_script(call: Call, variables: Mapping[str, str]) -> str:
     return "\n".join([*_with_variables(call, variables), "set -eu", _words(call)])
 
 
-def _prefetches(calls: Sequence[Call]) -> Iterator[str]:
-    """Yield one command for each prefetch function, with the arguments of all the calls that use it."""
-    for function in {call.prefetch for call in calls} - {""}:
+def _prefetches(calls: Mapping[int, Call]) -> Iterator[str]:
+    """Yield one command for each prefetch function, with the arguments of all the numbered calls that use it."""
+    for function in {call.prefetch for call in calls.values()} - {""}:
         numbered = (
             (str(number), *call.arguments)
-            for number, call in enumerate(calls)
+            for number, call in calls.items()
             if call.prefetch == function and not call.environment
         )
         yield f"{function} {' '.join(map(quote, itertools.chain(*numbered)))} 2>/dev/null"
 
 
-def _group_by_process(calls: Sequence[Call]) -> list[dict[int, Call]]:
+def _group_by_process(calls: Mapping[int, Call]) -> list[dict[int, Call]]:
     """Group numbered calls by process: the light ones share one, and each other call has its own."""
-    light = {number: call for number, call in enumerate(calls) if call.is_light and not call.environment}
-    return [*({number: call} for number, call in enumerate(calls) if number not in light), *filter(None, [light])]
+    light = {number: call for number, call in calls.items() if call.is_light and not call.environment}
+    return [*({number: call} for number, call in calls.items() if number not in light), *filter(None, [light])]
+
+
+def _read_answers(
+    stream: CommandStream, calls: Mapping[int, Call], marker: str, outputs: dict[int, Output], *, is_ahead: bool
+) -> None:
+    """Read the answers to numbered calls into `outputs`. Calls that are sent ahead may not keep the host silent."""
+    stream.max_silence = _SILENCE_OF_A_LIGHT_CALL if is_ahead else math.inf
+    # What the shell says as it starts is no part of the first answer.
+    while stream.read_line() != marker:
+        pass
+    stream.tail.clear()
+    sections = stream.read_sections(marker)
+    for group in _group_by_process(calls):
+        if is_ahead:
+            stream.max_silence = _SILENCE_OF_A_LIGHT_CALL if calls[min(group)].is_light else _SILENCE_OF_A_CALL
+        for number, (text, end) in zip(group, sections, strict=False):
+            outputs[number] = Output(int(end.split()[1]), text)
+            if not end.endswith(_MORE):
+                break
 
 
 def _run_together(calls: Mapping[int, Call], marker: str) -> str:
@@ -109,23 +130,27 @@ class PosixShell:
     def __init__(self, launcher: Launcher, become: Become | None) -> None:
         self._launcher, self._become = launcher, become
 
-    def probe(self, calls: Sequence[Call], timeout: float) -> list[Output]:
+    def probe(self, calls: Sequence[Call], timeout: float, ahead: Sequence[Call] = ()) -> list[Output]:
         """Run all of the calls in one round trip. If a light call fails, the light calls after it take a second one."""
-        marker, groups = secrets.token_hex(12), _group_by_process(calls)
-        script = [*_definitions(calls), "exec </dev/null; export LC_ALL=C; umask 022", *_prefetches(calls)]
-        script += [f"echo; echo {marker}", *(_run_together(group, marker) for group in groups)]
+        marker, needed, calls = secrets.token_hex(12), len(calls), [*calls, *ahead]
+        numbered = list(enumerate(calls))
+        rounds = [dict(part) for part in (numbered[:needed], numbered[needed:]) if part]
+        script = [*_definitions(calls), "exec </dev/null; export LC_ALL=C; umask 022"]
+        for part in rounds:
+            script += [*_prefetches(part), f"echo; echo {marker}"]
+            script += [_run_together(group, marker) for group in _group_by_process(part)]
         outputs: dict[int, Output] = {}
-        with self._started(script, None, timeout, only_reads=True) as stream:
-            # What the shell says as it starts is no part of the first answer.
-            while stream.read_line() != marker:
-                pass
-            stream.tail.clear()
-            sections = stream.read_sections(marker)
-            for group in groups:
-                for number, (text, end) in zip(group, sections, strict=False):
-                    outputs[number] = Output(int(end.split()[1]), text)
-                    if not end.endswith(_MORE):
-                        break
+        is_ahead = False
+        try:
+            with self._started(script, None, timeout, only_reads=True) as stream:
+                stream.give_up_at_deadline()
+                for part in rounds:
+                    is_ahead = min(part) == needed
+                    _read_answers(stream, part, marker, outputs, is_ahead=is_ahead)
+        except (DeadlineExceeded, AnswerTooLarge):
+            if not is_ahead:
+                raise
+            calls = calls[:needed]
         if left := [number for number in range(len(calls)) if number not in outputs]:
             apart = [replace(calls[number], is_light=False) for number in left]
             outputs.update(zip(left, self.probe(apart, timeout), strict=True))

@@ -18,9 +18,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from provisioner.errors import HostError, Unreachable
+from provisioner.errors import DeadlineExceeded, HostError, Unreachable
 from provisioner.transport.base import Transport
-from provisioner.transport.command_stream import TAIL_LINES, CommandStream, ShellEnded, check_probe_size
+from provisioner.transport.command_stream import TAIL_LINES, AnswerTooLarge, CommandStream, ShellEnded, check_probe_size
 from provisioner.transport.scripts import Call, Output, Script, scripts_of
 
 _RUNNER = Script.beside(__file__)
@@ -81,11 +81,11 @@ class PowerShell:
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
-    def probe(self, calls: Sequence[Call], timeout: float) -> list[Output]:
+    def probe(self, calls: Sequence[Call], timeout: float, ahead: Sequence[Call] = ()) -> list[Output]:
         """Run all of the calls in one PowerShell. They change nothing, so they are run again if output is lost."""
         with contextlib.suppress(_OutputLost):
-            return self._probe(calls, timeout)
-        return self._probe(calls, timeout)
+            return self._probe(calls, timeout, ahead)
+        return self._probe(calls, timeout, ahead)
 
     def run(
         self,
@@ -112,8 +112,17 @@ class PowerShell:
                     return Output(frame.status, "\n".join(tail), has_gaps=frame.number != received)
                 received += 1
 
-    def _probe(self, calls: Sequence[Call], timeout: float) -> list[Output]:
+    def _probe(self, calls: Sequence[Call], timeout: float, ahead: Sequence[Call]) -> list[Output]:
         outputs: list[Output] = []
+        try:
+            self._read_answers([*calls, *ahead], timeout, outputs)
+        except (DeadlineExceeded, AnswerTooLarge):
+            if len(outputs) < len(calls):
+                raise
+            return outputs[: len(calls)]
+        return outputs
+
+    def _read_answers(self, calls: Sequence[Call], timeout: float, outputs: list[Output]) -> None:
         lines: list[str] = []
         size = 0
         with self._started(calls, timeout, {}, (), _PROBE_LINES_PER_FRAME) as frames:
@@ -128,7 +137,6 @@ class PowerShell:
                     lines = []
                 if len(outputs) == len(calls):
                     break
-        return outputs
 
     @contextlib.contextmanager
     def _started(

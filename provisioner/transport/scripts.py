@@ -85,7 +85,8 @@ class Output:
 class Shell(Protocol):
     """Runs calls on one host. `probe` runs read-only calls in one round trip, and `run` runs one that makes changes."""
 
-    def probe(self, calls: Sequence[Call], timeout: float) -> list[Output]: ...
+    def probe(self, calls: Sequence[Call], timeout: float, ahead: Sequence[Call] = ()) -> list[Output]:
+        """Return the answers to `calls`, and then those to `ahead` unless these are too slow or too large."""
 
     def run(
         self,

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import paramiko
+from paramiko.ssh_exception import IncompatiblePeer
 
 from provisioner.errors import Unreachable
-from provisioner.transport.base import Endpoint
-from provisioner.transport.known_hosts import KnownHosts
+from provisioner.transport.base import KEEP_ALIVE_SECONDS, SILENT_PEER_SECONDS, Endpoint
+from provisioner.transport.known_hosts import HostKey, KnownHosts
 from provisioner.transport.ssh_config import Hop, load_config, plan_hop
-from provisioner.transport.ssh_login import KeyRing, log_in
+from provisioner.transport.ssh_keys import KeyRing
+from provisioner.transport.ssh_login import USE_OPENSSH, log_in
 from provisioner.transport.ssh_proxy import ProxySocket
 
-KEEP_ALIVE_SECONDS = 15
-SILENT_PEER_SECONDS = 60
 # A fleet can have one delegate, and sshd starts to drop logins at ten.
 _MAX_CONCURRENT_LOGINS = 8
 _JUMP_RETRY_SECONDS = 10
@@ -46,6 +46,17 @@ def _open_socket(hop: Hop) -> socket.socket:
         # paramiko's keep-alives want no reply, so it is TCP that must notice when they go unheard.
         connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SILENT_PEER_SECONDS * 1000)
     return connected
+
+
+class _Connection(paramiko.Transport):
+    """A connection that can ask for the host's certificate. paramiko asks for one only if there is no plain key."""
+
+    prefers_certificates = False
+
+    @property
+    def preferred_keys(self) -> tuple[str, ...]:
+        kinds = super().preferred_keys
+        return tuple(sorted(kinds, key=lambda kind: not (self.prefers_certificates and "-cert-" in kind)))
 
 
 class SshDialer:
@@ -79,7 +90,7 @@ class SshDialer:
     def _dial(self, hop: Hop) -> paramiko.Transport:
         known_hosts = self._known_hosts_for(hop)
         try:
-            connection = paramiko.Transport(link := self._open_link(hop))
+            connection = _Connection(link := self._open_link(hop))
         except _NETWORK_ERRORS as error:
             raise Unreachable(f"cannot connect to {hop.host} port {hop.port}: {_reason(error, hop)}") from None
         except UnicodeError:
@@ -135,11 +146,12 @@ class SshDialer:
             raise Unreachable(f"the jump host failed: {jump}")
         return jump
 
-    def _handshake(self, connection: paramiko.Transport, hop: Hop, known_hosts: KnownHosts) -> None:
+    def _handshake(self, connection: _Connection, hop: Hop, known_hosts: KnownHosts) -> None:
         """Run the SSH handshake, and check the host's key."""
         # Ask for the kind of key that is on record, or a host with several would seem to have changed.
         known = known_hosts.key_types(hop.host_key_name)
         security = connection.get_security_options()
+        connection.prefers_certificates = known_hosts.has_authority_for(hop.host_key_name)
         security.key_types = sorted(
             security.key_types, key=lambda kind: ("ssh-rsa" if kind.startswith("rsa-") else kind) not in known
         )
@@ -152,13 +164,17 @@ class SshDialer:
             raise TimeoutError
         key = connection.get_remote_server_key()
         accept_new = self._accept_new_keys or hop.accept_new_keys
-        known_hosts.check(hop.host_key_name, key.get_name(), key.get_base64(), key.fingerprint, accept_new=accept_new)
+        certificate = key.public_blob.key_blob if key.public_blob else None
+        offered = HostKey(key.get_name(), key.get_base64(), key.fingerprint, certificate)
+        known_hosts.check(hop.host_key_name, offered, accept_new=accept_new)
 
 
 def _reason(error: BaseException, hop: Hop) -> str:
     """Describe a network error in a few words."""
     if isinstance(error, TimeoutError) or isinstance(error.__context__, TimeoutError):
         return f"no answer in {hop.timeout:g} s"
+    if isinstance(error, IncompatiblePeer):
+        return f"{error}. {USE_OPENSSH}"
     return getattr(error, "strerror", None) or str(error) or "the connection was closed"
 
 

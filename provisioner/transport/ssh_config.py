@@ -2,6 +2,7 @@
 
 import getpass
 import glob
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -14,16 +15,21 @@ import paramiko
 
 from provisioner.documents.text import user_path
 from provisioner.errors import Unreachable
-from provisioner.transport.base import Endpoint
+from provisioner.transport.base import DEFAULT_TIMEOUT, Endpoint
 from provisioner.transport.known_hosts import host_key_name
 
-DEFAULT_TIMEOUT = 10.0
-_DEFAULT_KEYS = ("~/.ssh/id_ed25519", "~/.ssh/id_ecdsa", "~/.ssh/id_rsa")
+_DEFAULT_KEYS = tuple(f"~/.ssh/id_{kind}" for kind in ("ed25519", "ecdsa", "rsa", "ed25519_sk", "ecdsa_sk"))
 _MAX_DEPTH = 8
 _DIRECTIVE = re.compile(r"\s*(\w+)[\s=]+(.*)")
 _COMMENT = re.compile(r'("[^"]*")|\s#.*')
 _CRITERIA, _CRITERIA_ALONE = ("host", "originalhost", "user", "localuser", "exec"), ("all", "canonical", "final")
 _UNFILLED = "\x01"
+_CERTIFICATE = "\x02"
+_TOKENS = paramiko.SSHConfig.TOKENS_BY_CONFIG_KEY
+
+
+class _Config(paramiko.SSHConfig):
+    TOKENS_BY_CONFIG_KEY = {**_TOKENS, "identityagent": _TOKENS["identityfile"]}
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,11 @@ class Hop:
     key_files: tuple[Path, ...]
     keys_are_named: bool
     identities_only: bool
+    certificate_files: tuple[Path, ...]
+    agent: str | None
+    """The agent's socket, or "none". None means the usual agent."""
+    unsupported: tuple[str, ...]
+    """The settings for this host that only OpenSSH's own client can follow."""
     host_key_name: str
     known_hosts: tuple[Path, ...]
     accept_new_keys: bool
@@ -54,7 +65,7 @@ def load_config(file: str | None) -> paramiko.SSHConfig:
     try:
         lines = _lines(path, 0) if file or path.is_file() else ()
         # paramiko fails on CanonicalizeHostname without a list of domains.
-        return paramiko.SSHConfig.from_text("\n".join([*lines, "host *", 'canonicaldomains ""']))
+        return _Config.from_text("\n".join([*lines, "host *", 'canonicaldomains ""']))
     except (OSError, ValueError, paramiko.SSHException) as error:
         raise Unreachable(f"cannot use the SSH configuration {path}: {error}") from None
 
@@ -84,6 +95,9 @@ def _for_paramiko(keyword: str, value: str) -> str:
         # paramiko would expand these tokens before the inventory's settings are applied.
         return f"{keyword} {value.replace('%', _UNFILLED)}"
     value = _COMMENT.sub(lambda found: found[1] or "", value).strip()
+    if keyword == "certificatefile":
+        # Only for a key's file does paramiko both keep every value and expand its tokens.
+        return "identityfile " + _CERTIFICATE + value.strip('"')
     if keyword == "match":
         words = iter(shlex.split(value))
         for criterion in (word.lower().removeprefix("!") for word in words):
@@ -108,7 +122,9 @@ def _plan(endpoint: Endpoint, config: paramiko.SSHConfig, through: Hop | None, d
     if given.keys() & {"proxyjump", "proxycommand"}:
         options |= {"proxyjump": None, "proxycommand": None}
     key_files = [name for name in (endpoint.key_file, given.pop("identityfile", None)) if name]
-    key_files += options.get("identityfile", [])
+    certificates = [given["certificatefile"]] if "certificatefile" in given else []
+    for name in options.get("identityfile", []):
+        (certificates if name.startswith(_CERTIFICATE) else key_files).append(name.removeprefix(_CERTIFICATE))
     options |= given
     host = options["hostname"]
     port = endpoint.port or int(options.get("port", 22))
@@ -133,6 +149,13 @@ def _plan(endpoint: Endpoint, config: paramiko.SSHConfig, through: Hop | None, d
         key_files=tuple(user_path(name) for name in key_files or _DEFAULT_KEYS),
         keys_are_named=bool(key_files),
         identities_only=options.get("identitiesonly", "no").lower() == "yes",
+        certificate_files=tuple(map(user_path, certificates)),
+        agent=_agent_socket(options.get("identityagent", "SSH_AUTH_SOCK")),
+        unsupported=tuple(
+            name
+            for name in ("PKCS11Provider", "KnownHostsCommand", "HostbasedAuthentication")
+            if options.get(name.lower(), "no").lower() not in ("no", "none")
+        ),
         host_key_name=options.get("hostkeyalias", "").lower() or host_key_name(host, port),
         known_hosts=tuple(user_path(name) for name in known_hosts),
         accept_new_keys=options.get("stricthostkeychecking", "").lower() in ("accept-new", "no", "off"),
@@ -141,6 +164,12 @@ def _plan(endpoint: Endpoint, config: paramiko.SSHConfig, through: Hop | None, d
         password=endpoint.password,
         key_passphrase=endpoint.key_passphrase,
     )
+
+
+def _agent_socket(setting: str) -> str | None:
+    if setting in ("SSH_AUTH_SOCK", "none"):
+        return None if setting == "SSH_AUTH_SOCK" else setting
+    return str(user_path(os.path.expandvars(setting)))
 
 
 def _jump_endpoint(jump: str, target: Endpoint) -> Endpoint:

@@ -4,6 +4,7 @@ import base64
 
 from provisioner import api
 from provisioner.engine.host import context
+from provisioner.engine.tasks import convergence
 
 
 def test_files_that_are_too_large_together_are_read_apart(project, host):
@@ -21,6 +22,31 @@ def test_a_probe_that_hangs_fails_only_its_own_task(project, host, monkeypatch):
     )
     project.tasks("- command: rm /usr/local/bin/getent\n- user: name=alice")
     assert api.apply("lab.yml").exit_code == 0
+
+
+def test_a_read_that_nothing_can_end_is_waited_for_once(project, host, monkeypatch):
+    monkeypatch.setattr(context, "PROBE_SECONDS", 10)
+    monkeypatch.setenv("HOME", str(project.home))
+    monkeypatch.chdir(project.folder)
+    # Like a process on a hung mount, it survives the host's timeout and keeps the output open.
+    hang = "echo >>/srv/waits; setsid sleep 600"
+    host.write("/usr/local/bin/getent", f'#!/bin/sh\ncase $* in *alice*) {hang} ;; esac\n/usr/bin/getent "$@"', 0o755)
+    project.tasks("- command: 'true'\n  check_mode: false\n  changed_when: false\n- user: name=alice\n- user: name=ops")
+    (report,) = api.audit("lab.yml").hosts.values()
+    # Once ahead of its task, and once for the task.
+    assert "did not finish in 10 s" in report.failure.message and host.path("/srv/waits").read_text() == "\n" * 2
+
+
+def test_a_read_only_command_holds_an_audit_only_as_long_as_its_task_says(project, host, monkeypatch):
+    monkeypatch.setattr(convergence, "READ_ONLY_COMMAND_SECONDS", 1)
+    monkeypatch.setenv("HOME", str(project.home))
+    monkeypatch.chdir(project.folder)
+    task = "- command: sleep 3\n  check_mode: false\n  changed_when: false\n"
+    project.tasks(task)
+    (report,) = api.audit("lab.yml").hosts.values()
+    assert "did not finish in 1 s" in report.failure.message
+    project.tasks(f"{task}  timeout: 60")
+    assert api.audit("lab.yml").exit_code == 0
 
 
 def test_a_failure_does_not_show_what_probes_had_read(project, host):

@@ -7,13 +7,12 @@ from typing import NoReturn, TypeVar
 
 from provisioner.engine.host.running_work import under_lock
 from provisioner.engine.host.session import PROBE_SECONDS, Session
-from provisioner.errors import DeadlineExceeded, HostError
+from provisioner.errors import HostError
 from provisioner.facts.host import Facts
 from provisioner.facts.jobs import Use
 from provisioner.resources.base import INSTALL_SECONDS, Reading, Resource, Verification
 from provisioner.templating.tracing import Labels
 from provisioner.transport.base import Become
-from provisioner.transport.command_stream import AnswerTooLarge
 from provisioner.transport.scripts import Call, EnvironmentVariables, Output, Probe
 
 T = TypeVar("T")
@@ -78,19 +77,16 @@ class HostContext:
     def fetch(self, probes: Iterable[Probe[object]], along: Iterable[Call] = ()) -> None:
         """Run in one round trip the probes that have no cached answer.
 
-        The calls in `along` are sent too. If they make the batch too slow or too large, it is sent again without them.
+        The calls in `along` are sent too. If they are too slow or too large, their answers are done without.
         """
         probes = list(probes)
         seconds = max([PROBE_SECONDS, *(probe.seconds for probe in probes)])
         needed = self._uncached(with_environment(probe.call, self._environment) for probe in probes)
-        calls = self._uncached([*needed, *along]) if self.session.fetches_ahead else needed
-        try:
-            self._send_probes(calls, seconds)
-        except (DeadlineExceeded, AnswerTooLarge):
-            if len(calls) == len(needed):
-                raise
-            self.session.fetches_ahead = False
-            self._send_probes(needed, seconds)
+        if not (calls := self._uncached([*needed, *along]) if self.session.fetches_ahead else needed):
+            return
+        answers = self.session.shell(self.become).probe(needed, seconds, calls[len(needed) :])
+        self.session.fetches_ahead &= len(answers) == len(calls)
+        self.session.outputs.update({(self.become, call): answer for call, answer in zip(calls, answers, strict=False)})
 
     def fetch_ahead(self, probes: Iterable[Probe[object]]) -> None:
         """Cache the answers of probes that will be needed soon."""
@@ -98,10 +94,6 @@ class HostContext:
 
     def _uncached(self, calls: Iterable[Call]) -> list[Call]:
         return list(dict.fromkeys(call for call in calls if (self.become, call) not in self.session.outputs))
-
-    def _send_probes(self, calls: Sequence[Call], seconds: float) -> None:
-        answers = self.session.shell(self.become).probe(calls, seconds) if calls else []
-        self.session.outputs.update({(self.become, call): answer for call, answer in zip(calls, answers, strict=True)})
 
     def observe(self, probe: Probe[T], *, fresh: bool = False) -> T:
         """Return a probe's parsed answer. It comes from the cache unless `fresh` is set, or a command has run since."""

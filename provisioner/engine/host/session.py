@@ -118,7 +118,8 @@ class Session:
         self.check_interruption()
         self._transport = self._transport or self.run.connector.transport(self.endpoint)
         # A local shell is cheap to start, and a kept one would not pass on Ctrl-C.
-        self._launcher = self._launcher or Launcher(self._transport, keeps_shell=self.endpoint.connection == "ssh")
+        keeps_shell = self.endpoint.connection in ("ssh", "openssh")
+        self._launcher = self._launcher or Launcher(self._transport, keeps_shell=keeps_shell)
         return self._shell_on(self._transport, self._launcher, become)
 
     @contextlib.contextmanager

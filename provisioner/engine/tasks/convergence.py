@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from provisioner.engine.host.context import HostContext
@@ -23,6 +23,9 @@ from provisioner.playbook.per_host.host_vars import PartialResult
 from provisioner.resources.base import Reading, Remedy
 from provisioner.resources.readings import some_of
 from provisioner.transport.base import Endpoint
+
+READ_ONLY_COMMAND_SECONDS = 180
+"""How long a command may hold up an audit or a plan, unless its task has a `timeout`."""
 
 
 @dataclass
@@ -104,6 +107,8 @@ class Convergence:
     def converge(self, label: FindingLabel, bound: BoundTask, rules: AttemptRules) -> Attempt:
         """Read one resource, and repair it if the run makes changes. A failure that a play can handle is returned."""
         applied = None
+        if rules.may_run_in_dry_run and self.command != "apply" and not bound.task_options.seconds:
+            bound = replace(bound, task_options=replace(bound.task_options, seconds=READ_ONLY_COMMAND_SECONDS))
         try:
             if self.command == "apply" and not bound.task_options.delegate:
                 self._locks.hold_for_task(bound.task_options.become)
