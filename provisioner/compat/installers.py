@@ -49,13 +49,16 @@ def driver_kind(gpus: Sequence[GpuModel], *, is_laptop: bool, is_server: bool) -
     if any(_DATACENTER.search(gpu.name) for gpu in gpus):
         return "datacenter-server" if is_server else "datacenter"
     if any(_WORKSTATION.search(gpu.name) for gpu in gpus):
-        return "workstation"
+        return "workstation-server" if is_server else "workstation"
     return "laptop" if is_laptop or any(_LAPTOP.search(gpu.name) for gpu in gpus) else "desktop"
 
 
 def driver_packages(tables: Tables, kind: str, declared: VersionSpec) -> list[Row]:
     """Return the Windows installers of a driver. The URL of an unlisted version follows the pattern of recent ones."""
-    rows = downloads(tables, "driver", Platform("windows"), declared, kind)
+    variants = ("workstation", kind) if kind == "workstation-server" else (f"{kind}-dch", kind)
+    rows = [row for each in variants for row in downloads(tables, "driver", Platform("windows"), declared, each)]
+    # Of one version the DCH package comes first, so that a lock takes it: it installs over either kind of driver.
+    rows.sort(key=lambda row: numbers(row["version"]), reverse=True)
     if (
         rows
         or not re.fullmatch(r"\d+\.\d\d", declared.text)

@@ -12,6 +12,7 @@ RULES = {
     "cudnn-cuda": "cuDNN must have been built for the toolkit",
     "cudnn-version": "cuDNN must have the wheel's major version, and at least its minor one",
     "driver-floor": "the driver must be new enough for the toolkit",
+    "glibc": "the host's glibc must be able to load the framework's libraries",
     "gpu-first-driver": "the driver must be new enough for each GPU",
     "gpu-last-driver": "the driver must not have dropped any of the GPUs",
     "keras-pairing": "Keras must be a release that works with the framework",

@@ -20,6 +20,7 @@ class Request:
     """The host's working GPUs that the environment does not see. The driver must go on supporting them."""
     uses_gpu: bool = True
     avx: bool = True
+    glibc: str | None = None
     installed: tuple[tuple[str, str], ...] = ()
     """The versions that the host has. Its driver is kept unless a driver is declared."""
     waived: frozenset[str] = frozenset()

@@ -118,7 +118,7 @@ class StackPlan:
         option = self.declaration.option
         repository = None if self.is_windows else option("installers", "repository")
         timeout = option("installers", "timeout") or DEFAULT_INSTALLER_SECONDS
-        return InstallerSettings(self.declaration.sources, timeout, repository)
+        return InstallerSettings(self.declaration.sources, timeout, repository, option("installers", "repository_key"))
 
     @property
     def installer_files(self) -> InstallerFiles:

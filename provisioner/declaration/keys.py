@@ -25,9 +25,9 @@ _OF_ONE_SYSTEM = {
         "devtools": ("build_tools", "git", "vscode"),
     },
     "linux": {
-        "driver": ("source", "modules", "hold", "persistence"),
+        "driver": ("source", "modules", "hold", "persistence", "display"),
         "cudnn": ("installer",),
-        "installers": ("repository",),
+        "installers": ("repository", "repository_key"),
     },
 }
 

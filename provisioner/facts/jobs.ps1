@@ -1,5 +1,5 @@
 function list_jobs([string]$Gpus) {
-    if ($Gpus -eq 'gpus' -and @(gpu_jobs) -match ', a job$') { "job`t`t`t`tthe GPU" }
+    if ($Gpus -ne '-' -and @(gpu_jobs) -match ', a job$') { "job`t`t`t`tthe GPU" }
     $processes = @(if ($args) { Get-Process })
     foreach ($folder in $args) {
         foreach ($process in $processes) {

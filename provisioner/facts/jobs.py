@@ -1,11 +1,14 @@
 """The running jobs that a change would harm."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from provisioner.facts.nvidia import gpus
-from provisioner.transport.scripts import Probe, Script, fields_of
+from provisioner.transport.scripts import Probe, Script, fields_of, values_of
 
 SCRIPT = Script.beside(__file__, gpus.SCRIPT)
+_INHIBITOR = re.compile(4 * r' "((?:[^"\\]|\\.)*)"' + r" \d+ (\d+)")
 
 
 @dataclass(frozen=True)
@@ -14,9 +17,10 @@ class Use:
 
     gpus: bool = False
     folders: frozenset[str] = frozenset()
+    reboots: bool = False
 
     def __or__(self, other: "Use") -> "Use":
-        return Use(self.gpus or other.gpus, self.folders | other.folders)
+        return Use(self.gpus or other.gpus, self.folders | other.folders, self.reboots or other.reboots)
 
 
 def _parse(text: str) -> list[str]:
@@ -26,9 +30,17 @@ def _parse(text: str) -> list[str]:
         owner = f" of {user}" if user else ""
         process = f" (process {pid})" if pid else ""
         sentences.append(f"{name or 'a job'}{owner}{process} uses {what}")
-    return list(dict.fromkeys(sentences))
+    return list(dict.fromkeys([*sentences, *_inhibitors(text)]))
+
+
+def _inhibitors(text: str) -> Iterator[str]:
+    """Yield a sentence for each of systemd's locks that blocks a shutdown."""
+    for what, who, why, mode, pid in _INHIBITOR.findall("".join(values_of("inhibitors", text))):
+        if "shutdown" in what.split(":") and mode.startswith("block"):
+            yield f"{who} (process {pid}) inhibits a reboot" + (f": {why}" if why else "")
 
 
 def jobs_using(use: Use) -> Probe[list[str]]:
     """Return the probe that describes each job that is using these GPUs or directories."""
-    return Probe(SCRIPT.call("list_jobs", "gpus" if use.gpus else "-", *sorted(use.folders)), _parse)
+    what = "host" if use.reboots else "gpus" if use.gpus else "-"
+    return Probe(SCRIPT.call("list_jobs", what, *sorted(use.folders)), _parse, gpus.SECONDS if use.gpus else 0)

@@ -10,21 +10,17 @@ show_jobs() {
     done
 }
 
-# Prints the processes that have /dev/nvidia-uvm open. This finds jobs when nvidia-smi fails, as after a driver upgrade.
-gpu_device_users() {
-    # shellcheck disable=SC2012 # Only the names of processes' directories are taken from it.
-    ls -l /proc/[0-9]*/fd 2>/dev/null |
-        awk -F / '/^\/proc\// { pid = $3 } / -> \/dev\/nvidia-uvm( \(deleted\))?$/ && !seen[pid]++ { print pid }' |
-        while read -r pid; do
-            case $(cat "/proc/$pid/comm" 2>/dev/null) in
-            nv-hostengine | dcgm-exporter | nvidia-smi) ;;
-            *) echo "$pid" ;;
-            esac
-        done
+# Prints systemd's inhibitor locks, as busctl writes them.
+show_inhibitors() {
+    [ -d /run/systemd/system ] || return 0
+    printf 'inhibitors\t%s\n' "$(timeout 20 busctl call org.freedesktop.login1 /org/freedesktop/login1 \
+        org.freedesktop.login1.Manager ListInhibitors 2>/dev/null)"
 }
 
+# Usage: list_jobs WHAT [DIRECTORY]... WHAT is "gpus", "host" for those and the inhibitors, or "-".
 list_jobs() {
-    if [ "$1" = gpus ]; then
+    [ "$1" != host ] || show_inhibitors
+    if [ "$1" != - ]; then
         answer=$(gpu_jobs)
         if printf '%s\n' "$answer" | grep -q '^smi_status.0$'; then
             printf '%s\n' "$answer" | sed -n 's/^smi\t.*, *\([0-9]*\).*/\1/p' | show_jobs 'the GPU'

@@ -76,8 +76,8 @@ def deliver_vendor_file(
 ) -> Iterator[str]:
     """Yield the path on the host of an installer or an archive, once its hash or its signature has been checked.
 
-    On Linux it goes under `prefix`. On Windows it goes in provision's own directory, and one with a known hash stays
-    there after a failed install, for the next try.
+    On Linux it goes under `prefix`. On Windows it goes in provision's own directory, and one with a hash or a signer
+    stays there after a failure, for the next try.
     """
     assert file, "with_needed_file() blocks a repair that has no file"
     expected, is_windows = ExpectedHash(file), host.facts.system.os == "windows"
@@ -96,7 +96,10 @@ def deliver_vendor_file(
     outgoing = OutgoingFile(
         file.name, load, file.url if has_url else None, expected.value or "", is_signed=bool(signer)
     )
-    directory, is_kept = "downloads" if is_windows else _incoming(host, prefix), is_windows and bool(expected.value)
+    directory, is_kept = (
+        "downloads" if is_windows else _incoming(host, prefix),
+        is_windows and bool(expected.value or signer),
+    )
     with put_files(host, [outgoing], directory, sources, keep_on_failure=is_kept) as delivery:
         arrived = delivery.files[file.name]
         if signer:

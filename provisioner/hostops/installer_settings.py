@@ -15,3 +15,5 @@ class InstallerSettings:
     timeout: int = DEFAULT_INSTALLER_SECONDS
     repository: str | None = None
     """A mirror of NVIDIA's repository for apt or dnf."""
+    repository_key: str | None = None
+    """The fingerprint of that mirror's own key."""

@@ -86,6 +86,20 @@ function receive_files([string]$Directory) {
 
 # With $UsesProxy and no $ProxyUrl, the system's proxy is used. $Headers has a "Name: value" on each line.
 function New-Request([string]$Url, [bool]$UsesProxy, [string]$ProxyUrl, [int]$Seconds = 60, [string]$Headers) {
+    @{ Url = $Url; UsesProxy = $UsesProxy; ProxyUrl = $ProxyUrl; Seconds = $Seconds; Headers = $Headers }
+}
+
+# .NET Framework refuses these headers in the collection, and has a property for each.
+function Set-Header($Request, [string]$Name, [string]$Value) {
+    switch ($Name) {
+        { 'Accept', 'Content-Type', 'Host', 'Referer', 'User-Agent' -contains $_ } { $Request.($Name -replace '-') = $Value }
+        { 'Date', 'If-Modified-Since' -contains $_ } { $Request.($Name -replace '-') = [DateTime]::Parse($Value, [cultureinfo]::InvariantCulture) }
+        'Connection' { $Request.KeepAlive = $Value -ne 'close' }
+        default { $Request.Headers[$Name] = $Value }
+    }
+}
+
+function New-WebRequest([string]$Url, [bool]$UsesProxy, [string]$ProxyUrl, [int]$Seconds, [string]$Headers) {
     # Old releases of .NET do not offer TLS 1.2 by themselves. Zero leaves the choice to Windows.
     $protocols = [Net.ServicePointManager]::SecurityProtocol
     if ([int]$protocols) { [Net.ServicePointManager]::SecurityProtocol = $protocols -bor [Net.SecurityProtocolType]::Tls12 }
@@ -99,7 +113,7 @@ function New-Request([string]$Url, [bool]$UsesProxy, [string]$ProxyUrl, [int]$Se
     }
     foreach ($header in $Headers.Split("`n") | Where-Object { $_ }) {
         $name, $value = $header -split ': ', 2
-        $request.Headers[$name] = $value
+        Set-Header $request $name $value
     }
     if (-not $UsesProxy) {
         $request.Proxy = $null
@@ -111,12 +125,35 @@ function New-Request([string]$Url, [bool]$UsesProxy, [string]$ProxyUrl, [int]$Se
     $request
 }
 
+function Get-WebFailure($Exception) {
+    while ($Exception -isnot [Net.WebException]) { $Exception = $Exception.InnerException }
+    $Exception
+}
+
+# Asks for the bytes from $Start on. .NET Framework follows every redirect but 308.
+function Get-Response([hashtable]$Request, [long]$Start) {
+    $settings = $Request.Clone()
+    for ($redirects = 0; ; $redirects++) {
+        $web = New-WebRequest @settings
+        if ($Start) { $web.AddRange($Start) }
+        try { $response = $web.GetResponse() } catch [Net.WebException] {
+            $response = (Get-WebFailure $_.Exception).Response
+            if (-not $response -or [int]$response.StatusCode -ne 308) { throw }
+        }
+        if ([int]$response.StatusCode -ne 308) { return $response }
+        $target = [uri]::new($response.ResponseUri, $response.Headers['Location'])
+        $response.Close()
+        if ($redirects -ge 10 -or ($target.Scheme -ne 'https' -and $target.Scheme -ne $web.RequestUri.Scheme)) { throw 'A redirect was not followed' }
+        $settings.Url = $target.AbsoluteUri
+        # As with the other redirects.
+        $settings.Headers = @($settings.Headers.Split("`n") -notmatch '^(Authorization|Cookie|Host):') -join "`n"
+    }
+}
+
 # Adds the rest of a download to a file.
 function Receive-Rest([IO.FileStream]$File, $Request) {
-    if ($File.Length) { $Request.AddRange([long]$File.Length) }
-    try { $response = $Request.GetResponse() } catch [Net.WebException] {
-        $failure = $_.Exception
-        while ($failure -isnot [Net.WebException]) { $failure = $failure.InnerException }
+    try { $response = Get-Response $Request $File.Length } catch [Net.WebException] {
+        $failure = Get-WebFailure $_.Exception
         # The server's file is shorter than the part that is here, so the part is of another file.
         if ($failure.Response -and [int]$failure.Response.StatusCode -eq 416) { $File.SetLength(0) }
         if ($failure.Response) { $failure.Response.Close() }
@@ -167,7 +204,7 @@ function hash_response([int]$MaxSeconds, [string]$Url, [string]$Headers, [string
     if ($ChecksTls -ne 'true') { return }
     $hasher, $buffer, $length, $clock = [Security.Cryptography.SHA256]::Create(), [byte[]]::new(1MB), 0, [Diagnostics.Stopwatch]::StartNew()
     try {
-        $response = (New-Request $Url ($UsesProxy -eq 'true') '' ($MaxSeconds / 4) $Headers).GetResponse()
+        $response = Get-Response (New-Request $Url ($UsesProxy -eq 'true') '' ($MaxSeconds / 4) $Headers)
         try {
             $stream = $response.GetResponseStream()
             while ($count = $stream.Read($buffer, 0, $buffer.Length)) {
@@ -189,7 +226,9 @@ function hash_file([string]$Path, [string]$Algorithm) { "digest`t$(Get-Hash $Pat
 function check_signature([string]$Path, [string]$Signer) {
     $signature = Get-AuthenticodeSignature -LiteralPath $Path
     if ($signature.Status -ne 'Valid') {
-        "rejected`tit has no valid signature ($($signature.Status)), and no SHA-256 is known for it"
+        $why = "$($signature.Status): $($signature.StatusMessage)".Trim().TrimEnd('.') -replace '\s+', ' '
+        $offline = if ('UnknownError', 'NotTrusted' -contains $signature.Status) { ' A host that is offline may lack the root certificate.' }
+        "rejected`tit has no valid signature ($why), and no SHA-256 is known for it.$offline Its SHA-256 is $(Get-Hash $Path)"
     } elseif ($signature.SignerCertificate.Subject -notmatch "(^|, )O=`"?$([regex]::Escape($Signer))`"?(,|$)") {
         "rejected`tit is signed by $($signature.SignerCertificate.Subject), not by $Signer"
     } else {

@@ -45,6 +45,7 @@ def stack_input(declaration: Declaration, facts: Facts | None) -> StackInput:
         other_gpus=tuple(gpu for gpu in working if gpu not in visible),
         uses_gpu=uses_gpu,
         avx=facts.system.avx is not False,
+        glibc=facts.system.glibc,
         installed=tuple(sorted(installed.items())),
     )
     request = _within_limits(request, declaration)

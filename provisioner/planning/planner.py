@@ -50,7 +50,7 @@ def _resolved(stack: StackInput) -> StackPlan:
 
 
 def _refusal(declaration: Declaration, request: Request, resolution: Resolution) -> Exception:
-    on_any_host = replace(request, platform=Platform(), gpus=(), other_gpus=(), avx=True, installed=())
+    on_any_host = replace(request, platform=Platform(), gpus=(), other_gpus=(), avx=True, glibc=None, installed=())
     is_gpu_optional = declaration.written.get("gpu") == "optional"
     if is_possible(on_any_host) or (is_gpu_optional and is_possible(replace(on_any_host, uses_gpu=False))):
         return ImpossibleOnHost("\n".join([*map(str, resolution.problems), _alternatives(request)]))

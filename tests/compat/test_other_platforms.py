@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from provisioner.compat.versions import numbers
+from provisioner.compat.request import Request
+from provisioner.compat.resolver.search import resolve
+from provisioner.compat.versions import VersionSpec, numbers
 
 
 @pytest.mark.parametrize("gpu", ["GH200", "GB200", "GB300", "GB10", "'DGX Spark'", "sm_121"])
@@ -112,3 +114,11 @@ def test_wsl2_has_limits_that_linux_does_not(project, flags, verdict, rule):
 def test_the_refusal_of_a_new_tensorflow_on_windows_points_to_wsl2(project):
     (problem,) = project.resolve("--os windows --tensorflow 2.11").json["problems"]
     assert "--os wsl2" in problem["message"] and project.resolve("--os wsl2 --tensorflow 2.11").json["ok"]
+
+
+@pytest.mark.parametrize(
+    ("release", "glibc", "works"), [("1.12", "2.41", False), ("1.12", "2.40", True), ("1.13", "2.41", True)]
+)
+def test_a_library_with_an_executable_stack_needs_an_older_glibc(release, glibc, works):
+    request = Request(glibc=glibc).declaring({"pytorch": VersionSpec.parse(release)})
+    assert [each.rule for each in resolve(request).problems] == ([] if works else ["glibc"])

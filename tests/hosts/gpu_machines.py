@@ -11,7 +11,7 @@ from tests.hosts.image import base_image, cached
 from tests.hosts.linux import reach_the_registries
 from tests.hosts.nvidia_packages import KERNEL, RHEL_KERNEL, SCRIPTS, publish
 
-_TOOLS = "dkms gcc make kmod dpkg-repack gnupg dnf dnf-plugins-core createrepo-c rpm xz-utils"
+_TOOLS = "dkms gcc make kmod dpkg-repack gnupg dnf dnf-plugins-core createrepo-c rpm xz-utils curl"
 _SMALL_STAND_INS = {
     "bin/uname": 'if [ "$*" = -r ]; then cat /run/kernel; else exec /bin/uname "$@"; fi',
     "bin/dmesg": "cat /run/kernel.log",
@@ -41,6 +41,7 @@ def publish_to(lab, folder):
         (folder / name).write_bytes(data)
         row = {"component": component, "version": version, "variant": variant, "os": "linux", "file": name}
         rows.append(row | {"sha256": hashlib.sha256(data).hexdigest(), "source": "a stand-in"})
+    (folder / "fingerprint").write_text(host.sh("gpg --with-colons -k | grep ^fpr | head -n 1 | cut -d : -f 10"))
     (folder / "tables.json").write_text(json.dumps({"downloads": rows}))
     lab.discard(host)
 

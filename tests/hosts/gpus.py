@@ -11,6 +11,7 @@ MODELS = {
     "NVIDIA GeForce RTX 3090": ("2204", "8.6"),
     "NVIDIA GeForce RTX 5090": ("2b85", "12.0"),
     "NVIDIA A100-SXM4-80GB": ("20b2", "8.0"),
+    "NVIDIA B200": ("2901", "10.0"),
     "NVIDIA GH200 480GB": ("2342", "9.0"),
 }
 A100 = "NVIDIA A100-SXM4-80GB"
@@ -60,7 +61,7 @@ def smi_fields(models, driver):
 
 
 def start_jobs(host, *indices):
-    host.write(f"{_STATE}/jobs", "".join(f"{uuid(index)}, {4000 + index}\n" for index in indices))
+    host.write(f"{_STATE}/jobs", "".join(f"{uuid(index)}, {4000 + index}, python\n" for index in indices))
 
 
 def break_driver(host, status, message):

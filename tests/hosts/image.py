@@ -63,8 +63,8 @@ def debian(suite, packages, arch=None) -> Path:
     return cached("-".join(filter(None, [suite, *packages.split(","), arch])), build)
 
 
-def base_image(arch=None) -> Path:
-    return debian("bookworm", "openssh-server,sudo,ca-certificates", arch)
+def base_image(arch=None, suite="bookworm") -> Path:
+    return debian(suite, "openssh-server,sudo,ca-certificates", arch)
 
 
 def conda_package(name, version, platform) -> Path:

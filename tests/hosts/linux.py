@@ -149,8 +149,8 @@ def reach_the_registries(host):
 class Lab:
     """A folder of hosts that share their accounts, a key and a password."""
 
-    def __init__(self, arch=None):
-        base = base_image(arch)
+    def __init__(self, arch=None, suite="bookworm"):
+        base = base_image(arch, suite)
         self.folder = Path(tempfile.mkdtemp(prefix="lab-", dir=CACHE))
         self.key, self.known_hosts = self.folder / "id_ed25519", self.folder / "known_hosts"
         self.password = f'it\'s $a "{secrets.token_hex(8)}"'

@@ -7,9 +7,10 @@ if [ -e $state/fault ]; then
     exit "$(head -n 1 $state/fault)"
 fi
 [ ! -e $state/hang ] || { setsid sleep 600 & exec sleep 600; }
+[ ! -e $state/seconds ] || sleep "$(cat $state/seconds)"
 case $1 in
 -pm) sed -i "s/.*/$([ "$2" = 1 ] && echo Enabled || echo Disabled)/" $state/persistence_mode ;;
---query-compute-apps=gpu_uuid,pid) cat $state/jobs ;;
+--query-compute-apps=gpu_uuid,pid,process_name) cat $state/jobs ;;
 --query-gpu=*)
     files=
     for field in $(echo "${1#*=}" | tr , ' '); do

@@ -1,4 +1,9 @@
-"""Stand-ins for what Ubuntu, RHEL and NVIDIA publish, under the real names. Their modules go through the real DKMS."""
+"""Stand-ins for what Ubuntu, RHEL and NVIDIA publish, under the real names. Their modules go through the real DKMS.
+
+Ubuntu's relations are from debian/control in canonical/nvidia-graphics-drivers (580-server-noble), and RHEL's from
+nvidia-driver.spec in NVIDIA/yum-packaging-nvidia-driver (550 and 570). The names of NSCQ and nvlsm are from
+NVIDIA/gpu-driver-container. Only the relations that bear on a choice of packages are kept.
+"""
 
 from pathlib import Path
 
@@ -69,8 +74,21 @@ def _ubuntu_driver(version, line, revision):
     yield Package(compute[0], full, _libraries(version), (common,), "libnvidia-compute-any")
     yield Package(f"nvidia-utils{line}", full, _smi(version), (compute,), "nvidia-smi-any")
     yield Package(f"libnvidia-encode{line}", full, depends=(compute,), provides="libnvidia-encode-any")
+    yield Package(f"libnvidia-gl{line}", full, depends=(common,), provides="libnvidia-gl-any")
+    yield Package(f"xserver-xorg-video-nvidia{line}", full, depends=(common,), provides="xorg-driver-binary")
     for kind in ("", "-open"):
         yield _dkms(f"nvidia-dkms{line}{kind}", full, version, ("dkms", common))
+
+
+def _prebuilt_modules(stem, version, kernel):
+    module = f"/usr/lib/modules/{kernel}/kernel/nvidia.ko"
+    about = f"version={version}\\0license=Dual MIT/GPL\\0signer=Canonical Ltd. Kernel Module Signing\\0sig_key=03:04"
+    code = f'const char info[] __attribute__((section(".modinfo"))) = "{about}";'
+    build = f"printf %s '{code}' | gcc -x c -c -o {module} -; depmod {kernel}"
+    needs = (f"linux-image-{kernel}", f"nvidia-kernel-common-{version[:3]}-server")
+    revision, remove = kernel.removesuffix("-generic"), f"rm -f {module}; depmod {kernel}"
+    yield Package(f"{stem}-{kernel}", revision, depends=needs, after_install=build, before_removal=remove)
+    yield Package(f"{stem}-generic", revision, depends=(f"{stem}-{kernel}",))
 
 
 def _kernel_files(kernel, gcc=12):
@@ -99,9 +117,19 @@ def _ubuntu():
     )
     yield Package("mokutil", "0.6.0-2")
     for version in ("535.183.01", "535.230.02", "570.172.08", "590.48.01"):
-        yield from _ubuntu_driver(version, f"-{version[:3]}-server", "0ubuntu0.22.04.1")
+        line, full = f"-{version[:3]}-server", f"{version}-0ubuntu0.22.04.1"
+        yield from _ubuntu_driver(version, line, "0ubuntu0.22.04.1")
+        needs = ((f"libnvidia-compute{line}", full),)
+        yield Package(f"nvidia-compute-utils{line}", full, depends=needs, provides="nvidia-persistenced")
+    yield from _ubuntu_driver("570.172.08", "-570", "0ubuntu0.22.04.1")
+    for kernel in (KERNEL, NEXT_KERNEL):
+        yield from _prebuilt_modules("linux-modules-nvidia-590-server-open", "590.48.01", kernel)
     for version in ("535.183.01", "535.230.02", "570.172.08"):
-        yield _fabric_manager(f"nvidia-fabricmanager-{version[:3]}", f"{version}-0ubuntu0.22.04.1", version)
+        branch, full = version[:3], f"{version}-0ubuntu0.22.04.1"
+        needs = (f"nvidia-kernel-common-{branch}-server",)
+        yield _fabric_manager(f"nvidia-fabricmanager-{branch}", full, version, needs)
+        yield Package(f"libnvidia-nscq-{branch}", full, provides="libnvidia-nscq-any")
+    yield Package("infiniband-diags", "39.0-1", {"/usr/sbin/ibstat": ""})
     yield Package(
         "nvidia-dkms-550-server", "550.163.01-0ubuntu2", description="Transitional package for nvidia-dkms-570-server"
     )
@@ -155,6 +183,9 @@ class Vendor:
             yield from _ubuntu_driver(version, "-570", "0ubuntu1")
             yield _fabric_manager("nvidia-fabricmanager-570", f"{version}-1", version)
         yield from _ubuntu_driver("595.45.04", "", "1ubuntu1")
+        yield Package("nvidia-persistenced", "570.124.06-0ubuntu1")
+        yield Package("libnvidia-nscq", "595.45.04-1ubuntu1", provides="libnvidia-nscq-any")
+        yield Package("nvlsm", "2025.03.1-1")
         yield from self.packages(_DEBIAN_LIBRARIES, "+")
         yield from _ubuntu_driver("535.274.02", "-535-server", "0ubuntu1")
         yield Package("libcudnn9-cuda-12", "9.1.0.70-1", self.cudnn("9.1.0.70", _DEBIAN_LIBRARIES))
@@ -168,8 +199,12 @@ class Vendor:
         for version in ("550.163.01", "570.124.06", "580.95.05"):
             full = f"3:{version}-1.el9"
             yield Package("nvidia-kmod-common", full)
-            yield Package("nvidia-driver-cuda-libs", full, _libraries(version, "/usr/lib64"))
-            needs = (("nvidia-driver-cuda-libs", full), ("nvidia-kmod-common", full))
+            # Before 560 only the library's soname is asked for, which a package of any version provides.
+            nvml = "nvidia-driver-NVML" if version < "560" else "libnvidia-ml"
+            yield Package(nvml, full, _library("/usr/lib64", "libnvidia-ml", version), provides="libnvidia-ml.so.1")
+            exact = ((nvml, full),) if version >= "560" else ()
+            yield Package("nvidia-driver-cuda-libs", full, _library("/usr/lib64", "libcuda", version), exact)
+            needs = (("nvidia-driver-cuda-libs", full), ("nvidia-kmod-common", full), "libnvidia-ml.so.1")
             yield Package("nvidia-driver-cuda", full, _smi(version), needs)
             for kind in ("latest", "open"):
                 yield _dkms(f"kmod-nvidia-{kind}-dkms", full, version, ("dkms", needs[1]))

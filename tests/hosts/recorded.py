@@ -40,7 +40,8 @@ def _ubuntu_with_gpus(lab, project):
         gpus.plug_in(host, gpus.A100, gpus.A100)
         host.write("/etc/stand-in-gpus/persistence_mode", "Disabled\n" * 2)
         project.write("inventory.ini", lab.inventory(host))
-        _use_mirror(project, vendors, repository=f"{vendors.url}/nvidia")
+        key = (folder / "fingerprint").read_text()
+        _use_mirror(project, vendors, repository=f"{vendors.url}/nvidia", repository_key=key)
         yield host
 
 

@@ -22,6 +22,7 @@ def new_project(new_project, vendors):
     def start():
         project = new_project()
         installers = {"mirror": vendors.url, "repository": f"{vendors.url}/nvidia"}
+        installers["repository_key"] = (vendors.folder / "fingerprint").read_text()
         stack = {"installers": installers, "tables": str(vendors.folder / "tables.json")}
         project.write("group_vars/all.json", json.dumps({"stack": stack}))
         return project

@@ -103,9 +103,10 @@ def test_secure_boot_needs_someone_at_the_console(project, host):
 
 
 def test_secure_boot_is_named_before_an_install(project, boot, ubuntu):
-    turn_on_secure_boot(boot(ubuntu, gpus.A100))
+    turn_on_secure_boot(host := boot(ubuntu, gpus.A100))
     project.declare(driver="535")
-    assert "someone at the console" in named(project, "plan", 0)["Secure Boot"]
+    assert "someone at the console" in project.lab("apply", expect=2).host["error"]
+    assert not host.sh("grep -ls nouveau /etc/modprobe.d/* || :; dpkg -l | grep nvidia || :")
 
 
 def test_nouveau_takes_the_gpu(project, host):
@@ -205,7 +206,7 @@ def test_a_next_kernel_with_no_initramfs_is_never_booted(project, host):
 
 def test_prebuilt_modules_are_not_held(project, host):
     host.sh("apt-mark unhold $(apt-mark showhold); rm -r /usr/src/nvidia-* /etc/systemd/enabled/*")
-    assert "hold: false" in named(project, "apply")["holds"] and not host.sh("apt-mark showhold")
+    assert list(named(project, "apply", 0)) == ["persistence"] and not host.sh("apt-mark showhold")
 
 
 @pytest.mark.full

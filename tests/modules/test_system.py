@@ -77,6 +77,21 @@ def test_a_service_that_does_not_start_fails_the_host(project, host):
     assert "agent.service is loaded" in project.lab("apply", expect=2).host["failure"]["output"]
 
 
+def test_a_sysctl_is_stored_where_systemd_reads_it(project, host):
+    host.write("/usr/lib/systemd/systemd-sysctl", "", 0o755)
+    host.sh("rm -f /etc/sysctl.d/*; echo vm.swappiness=1 >/etc/sysctl.conf")
+    project.tasks("- sysctl: name=vm.swappiness value=1 sysctl_file=/etc/sysctl.conf")
+    assert "is not read at boot" in project.lab("apply", expect=3).host["findings"][-1]["message"]
+    project.tasks("- sysctl: name=vm.swappiness value=1")
+    project.lab("apply")
+    assert host.path("/etc/sysctl.d/99-provision.conf").read_text() == "vm.swappiness=1\n"
+    host.write("/usr/lib/sysctl.d/zz-vendor.conf", "vm/swappiness = 30\n")
+    assert project.lab("audit", expect=3).findings == {("sysctl:vm.swappiness", "at boot"): "30"}
+    host.sh("ln -s /dev/null /etc/sysctl.d/zz-vendor.conf; ln -s ../sysctl.conf /etc/sysctl.d/99-sysctl.conf")
+    host.sh("rm /etc/sysctl.d/99-provision.conf")
+    project.lab("audit")
+
+
 def test_a_sysctl_leaves_the_rest_of_its_file(project, host):
     host.write("/etc/sysctl.conf", "# Ours \nvm.swappiness = 1\n\nnet.ipv4.ip_forward = 1\nvm.swappiness=2")
     project.tasks("- sysctl: name=vm.swappiness value=1")

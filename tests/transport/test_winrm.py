@@ -1,5 +1,6 @@
 """WinRM and the PowerShell protocol, against the loopback service and the real PowerShell for Linux."""
 
+import base64
 import contextlib
 import hashlib
 import json
@@ -11,6 +12,7 @@ import threading
 import pytest
 
 from provisioner.errors import DeadlineExceeded, HostError, Unreachable
+from provisioner.hostops import transfer
 from provisioner.transport.base import Endpoint, WinrmSettings
 from provisioner.transport.powershell import PowerShell
 from provisioner.transport.scripts import Output, Script
@@ -169,3 +171,25 @@ def test_each_host_that_cannot_be_reached_says_why(project, serve):
     for message, host in zip(hosts, result.json["hosts"].values(), strict=True):
         assert host["status"] == "unreachable" and message in host["error"]
     assert "-secret" not in repr(result)
+
+
+def test_a_constrained_powershell_is_named(tmp_path, pwsh):
+    def start(line):
+        loader = base64.b64decode(line.split()[-1]).decode("utf-16-le")
+        (tmp_path / "loader.ps1").write_text(loader)
+        code = f"$ExecutionContext.SessionState.LanguageMode = 'ConstrainedLanguage'; & {tmp_path}/loader.ps1; exit 3"
+        return subprocess.Popen(
+            [*pwsh, "-Command", code], **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        )
+
+    with serving_winrm(tmp_path, start) as service, pytest.raises(HostError) as failure:
+        shell(service).probe([HELLO], 60)
+    assert "AppLocker or WDAC" in failure.value.output
+
+
+def test_a_request_sets_restricted_headers_through_their_properties(service, mirror):
+    (mirror.folder / "a.txt").write_text("text")
+    mirror.refused_clients = {"provision"}
+    headers = "Accept: text/plain\nuser-agent: site\nIf-Modified-Since: Sat, 01 Jan 2000 00:00:00 GMT\nX-Own: 1"
+    call = transfer.SCRIPT.call("hash_response", "60", f"{mirror.url}/a.txt", headers, "true", "false")
+    assert shell(service).probe([call], 60) == [Output(0, f"sha256\t{hashlib.sha256(b'text').hexdigest()}")]

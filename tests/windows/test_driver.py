@@ -1,6 +1,7 @@
 """Installing the driver, and bringing a vendor's file to the host. The GPUs and the packages are stand-ins."""
 
 import hashlib
+import json
 import random
 import signal
 
@@ -12,6 +13,7 @@ from tests.hosts.windows_files import program
 
 pytestmark = pytest.mark.windows
 PASCAL = "GeForce GTX 1080 Ti"
+LOGS = r"C:\ProgramData\provision\logs\driver"
 
 
 def test_a_laptop_gets_its_own_package_and_the_reboot_is_remembered(project, windows):
@@ -21,7 +23,7 @@ def test_a_laptop_gets_its_own_package_and_the_reboot_is_remembered(project, win
     assert project.lab("audit", expect=3).findings == {("driver:nvidia", "version"): None}
     project.lab("apply", expect=3)
     (asked,) = windows.vendors.requests
-    assert "notebook" in asked and windows.installers_run == ["driver -s -n Display.Driver"]
+    assert "notebook" in asked and windows.installers_run == [f"driver -s -n Display.Driver -log:{LOGS} -loglevel:6"]
     for command in ("audit", "apply"):
         assert project.lab(command, expect=3).findings == {("driver:nvidia", "reboot"): "pending"}
     windows.shut_down()
@@ -42,6 +44,26 @@ def test_a_driver_is_replaced_only_by_a_declared_one_and_never_under_a_job(proje
     windows.plan("driver", "")
     project.lab("apply")
     assert project.run("facts", "--json").host["facts"]["driver"] == "445.87"
+
+
+def test_a_dch_driver_gets_a_dch_package_keeps_its_sound_and_is_judged_by_the_result(project, windows):
+    windows.plug_in(PASCAL, driver="536.23")
+    audio = r"SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall\{B2FE1952-0186-46C3-BAEC-A80AA35AC5B8}_HDAudio.Driver"
+    windows.run(rf"reg add HKLM\{audio} /v DisplayVersion /d 1.3 /f")
+    windows.run(r"reg add HKLM\SYSTEM\CurrentControlSet\Services\nvlddmkm /v DCHUVen /t REG_DWORD /d 4318 /f")
+    state = windows.path(r"C:\stand-ins\nvidia-smi.json")
+    idle = state.read_text()
+    state.write_text(json.dumps(json.loads(idle) | {"others": [["C+G", r"C:\envs\work\python.exe"]]}))
+    project.declare(driver="445.87")
+    assert project.lab("apply", expect=3).host["deferred"] == "a job uses the GPU"
+    state.write_text(idle)
+    windows.plan("driver", str(0xE4000020 - 2**32))
+    error = project.lab("apply", expect=2).host["error"]
+    assert "0xE4000020" in error and LOGS in error and windows.path(LOGS).is_dir()
+    windows.plan("driver", "work and fail")
+    assert "0x80070005" in " ".join(project.lab("apply").host["warnings"])
+    assert all("-dch-" in asked for asked in windows.vendors.requests)
+    assert "HDAudio.Driver" in windows.installers_run[-1]
 
 
 def test_a_stored_selection_that_hides_the_gpu_is_drift(project, windows):
@@ -72,7 +94,9 @@ def test_a_file_that_nothing_vouches_for_is_not_run(project, windows, mirror, st
     (mirror.folder / "ours.exe").write_bytes(original.read_bytes())
     driver = {"version": "445.87", "url": f"{mirror.url}/ours.exe"}
     project.declare(driver=driver)
-    assert "it has no valid signature" in project.lab("apply", expect=2).host["error"]
+    error = project.lab("apply", expect=2).host["error"]
+    assert "it has no valid signature" in error and hashlib.sha256(original.read_bytes()).hexdigest() in error
+    assert windows.path(r"C:\ProgramData\provision\downloads\ours.exe").exists()
     project.declare(driver=driver | {"sha256": "0" * 64})
     assert "its SHA-256 is" in project.lab("apply", expect=2).host["error"]
     # It is validly signed, by Microsoft.

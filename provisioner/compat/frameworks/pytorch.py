@@ -12,6 +12,10 @@ from provisioner.compat.versions import ANY, VersionSpec, numbers, series
 
 _OWN_INDEX = "https://download.pytorch.org/whl"
 
+_FIRST_GLIBC_WITHOUT_EXECUTABLE_STACK = (2, 41)
+# Read from the ELF headers in PyPI's wheels of 1.4 to 1.13.
+_NEED_AN_EXECUTABLE_STACK = ((1, 10), (1, 11), (1, 12))
+
 
 class PyTorch(Framework):
     key = "pytorch"
@@ -93,6 +97,13 @@ class PyTorch(Framework):
         index = str(target.options.get("builds_url") or _OWN_INDEX).rstrip("/")
         install = f"torch=={_newest_patch(version, build)}+{tag}"
         return replace(recipe, install=install, build_tags=(tag,), index_url=f"{index}/{tag}")
+
+    def check_platform(self, build: Build, request: Request) -> Iterator[Issue]:
+        yield from super().check_platform(build, request)
+        is_strict = numbers(request.glibc or "") >= _FIRST_GLIBC_WITHOUT_EXECUTABLE_STACK
+        if is_strict and numbers(build.release)[:2] in _NEED_AN_EXECUTABLE_STACK:
+            reason = "libtorch_cpu.so needs an executable stack, which glibc refuses from 2.41 on"
+            yield Issue("glibc", (build.name, f"glibc {request.glibc}"), reason, (self.key,))
 
     def check_toolkit(self, build: Build, cuda: str, request: Request) -> Iterator[Issue]:
         if cuda != build.cuda:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from provisioner.compat.versions import VersionSpec
 from provisioner.components.cuda.toolkit_checks import ToolkitResource, ToolkitSpec, toolkit_faults, toolkit_readings
 from provisioner.errors import HostError, Unreachable
 from provisioner.facts.jobs import Use
@@ -15,10 +16,12 @@ from provisioner.hostops.linux.packages import AvailablePackages, PackageManager
 from provisioner.hostops.privilege import require_administrator
 from provisioner.resources.base import Host, Reading, Remedy
 from provisioner.resources.readings import with_needed_file
-from provisioner.transport.scripts import Probe, Script
+from provisioner.transport.scripts import Probe, Script, values_of
 
 SCRIPT = Script.beside(__file__, toolkits.SCRIPT)
 _WITH_A_DRIVER = re.compile(r"cuda(-runtime|-demo-suite)?-\d")
+_RUNFILE_NEEDS = Probe(Script.beside(__file__).call("runfile_needs"), lambda text: values_of("lacks", text))
+_RUNFILES_WITH_LIBXML2 = VersionSpec.parse(">=11,<13")
 
 
 def packages_of(host: Host, toolkit: Toolkit, series: str) -> list[SystemPackage]:
@@ -111,7 +114,7 @@ class LinuxToolkit(ToolkitResource[LinuxToolkitSpec]):
 
     def _with_remedy(self, host: Host, found: Toolkit, reading: Reading) -> Reading:
         if reading.remedy is not Remedy.REPAIR or not self._uses_packages(host, found):
-            return with_needed_file(reading, self.spec.installer, "cuda")
+            return self._with_runfile_needs(host, with_needed_file(reading, self.spec.installer, "cuda"))
         manager = PackageManager(host, self.spec.settings, "cuda")
         if manager.unsupported_reason:
             return replace(reading, fix=manager.unsupported_reason, remedy=Remedy.BLOCKS)
@@ -119,4 +122,15 @@ class LinuxToolkit(ToolkitResource[LinuxToolkitSpec]):
         if package := next(iter(offered_toolkit(offers, self.spec)), None):
             return replace(reading, fix=f"apply installs {package.name} {package.version} from {offers.origin}")
         fix = f"{offers.source_name} has no package of it for this system{offers.error_hint}. Use 'installer: runfile'"
+        return replace(reading, fix=fix, remedy=Remedy.BLOCKS)
+
+    def _with_runfile_needs(self, host: Host, reading: Reading) -> Reading:
+        """Block the install if the runfile could not start, so that its gigabytes are not downloaded in vain."""
+        if reading.remedy is not Remedy.REPAIR:
+            return reading
+        needs_libxml2 = _RUNFILES_WITH_LIBXML2.allows(self.spec.series)
+        lacking = [each for each in host.observe(_RUNFILE_NEEDS) if needs_libxml2 or each != "libxml2.so.2"]
+        if not lacking:
+            return reading
+        fix = f"The runfile needs {' and '.join(lacking)}. Install that first, or declare 'cuda.installer: packages'"
         return replace(reading, fix=fix, remedy=Remedy.BLOCKS)

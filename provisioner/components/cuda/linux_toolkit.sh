@@ -24,6 +24,13 @@ retire() {
     printf 'note\twhat provision did not put in %s is kept in %s: delete it yourself\n' "$name" "$backup"
 }
 
+runfile_needs() {
+    for program in tar gzip; do
+        command -v $program >/dev/null || printf 'lacks\t%s\n' $program
+    done
+    ldconfig -p | grep -qF 'libxml2.so.2 ' || printf 'lacks\tlibxml2.so.2\n'
+}
+
 run_toolkit_installer() {
     case $3 in
     [89].* | 10.0) place=--toolkitpath ;;

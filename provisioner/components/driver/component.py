@@ -183,6 +183,7 @@ def _linux_spec(
         hold=option("driver", "hold") is not False,
         persistence=option("driver", "persistence") is not False,
         is_unwanted=option("driver", "state") == "absent",
+        display=option("driver", "display"),
     )
 
 

@@ -30,3 +30,5 @@ class LinuxDriverSpec(DriverSpec):
     hold: bool
     persistence: bool
     is_unwanted: bool
+    display: bool | None
+    """Whether to install the display driver. None means where a GPU draws a desktop."""

@@ -40,12 +40,13 @@ function build_tools_state([string]$Range) {
     @(Read-Program $vswhere $query -Seconds 20) -match '^\d[\d.]*$' | ForEach-Object { "found`t$_" }
 }
 
-# The 64-bit Python of a series, as python.org's installer registers it. Anaconda can take the same key.
+# The 64-bit Python of a series, as python.org's installer registers it. Anaconda can take the same key, and so does
+# the Microsoft Store's Python, which cannot be started by its path.
 function Find-Python([string]$Series) {
     foreach ($hive in 'LocalMachine', 'CurrentUser') {
         $key = (Open-Hive $hive).OpenSubKey("SOFTWARE\Python\PythonCore\$Series\InstallPath")
         $folder = if ($key) { "$($key.GetValue(''))".TrimEnd('\') }
-        if ($folder -and -not (Test-Exists "$folder\conda-meta")) { return $folder }
+        if ($folder -and $folder -notlike '*\WindowsApps\*' -and -not (Test-Exists "$folder\conda-meta")) { return $folder }
     }
 }
 

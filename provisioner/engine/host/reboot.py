@@ -9,7 +9,7 @@ from provisioner.documents.durations import format_duration
 from provisioner.engine.host.context import HostContext
 from provisioner.engine.host.session import PROBE_SECONDS, Session
 from provisioner.errors import HostError, Unreachable
-from provisioner.transport.scripts import Probe, Script, values_of
+from provisioner.transport.scripts import Probe, Script, shell_bool, values_of
 
 _SCRIPT = Script.beside(__file__)
 _BOOT_ID = Probe(_SCRIPT.call("boot_id"), lambda text: "".join(values_of("boot", text)))
@@ -38,13 +38,15 @@ def _is_the_controller(host_context: HostContext) -> bool:
 
 def reboot(session: Session, host_context: HostContext, seconds: float) -> None:
     """Reboot the host, and wait up to `seconds` for it to come back with a new boot id."""
-    before = "".join(values_of("boot", host_context.run("reading the boot id", _SCRIPT.call("ensure_boot_id")).text))
+    said = host_context.run("reading the boot id", _SCRIPT.call("ensure_boot_id")).text
+    before, awaited = "".join(values_of("boot", said)), "".join(values_of("awaits", said))
     if not before:
         raise HostError("the host has no boot id, so a reboot could not be confirmed")
     answer = None
     # The host can go down before it has answered.
     with contextlib.suppress(HostError):
-        answer = host_context.run("rebooting", _SCRIPT.call("restart_host"), timeout=PROBE_SECONDS, check=False)
+        call = _SCRIPT.call("restart_host", shell_bool(session.run.options.disrupt_jobs))
+        answer = host_context.run("rebooting", call, timeout=PROBE_SECONDS, check=False)
     if answer and 0 < answer.status < _ENDED_BY_A_SIGNAL:
         raise HostError(f"rebooting failed with exit status {answer.status}", answer.text)
     deadline, last_error = time.monotonic() + seconds, None
@@ -54,8 +56,12 @@ def reboot(session: Session, host_context: HostContext, seconds: float) -> None:
         try:
             if host_context.observe(_BOOT_ID, fresh=True) != before:
                 session.note("the host was rebooted")
-                call = _SCRIPT.call("await_services", str(_SECONDS_FOR_SERVICES))
-                host_context.run("waiting for its services", call, check=False)
+                limit = max(0, round(deadline - time.monotonic())) if awaited else _SECONDS_FOR_SERVICES
+                call = _SCRIPT.call("await_services", str(limit), awaited)
+                if unready := values_of(
+                    "unready", host_context.run("waiting for its services", call, check=False).text
+                ):
+                    raise HostError(unready[0])
                 return
             last_error = None
         except HostError as error:

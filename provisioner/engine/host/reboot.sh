@@ -8,9 +8,10 @@ ensure_boot_id() {
     boot_id
 }
 
+# $1 is "true" if running jobs may be disrupted. From systemd 257 on, an inhibitor lock binds root too.
 restart_host() {
     sync
-    shutdown -r now
+    shutdown -r now || { [ "$1" = true ] && systemctl reboot --ignore-inhibitors; }
 }
 
 # sshd answers before Fabric Manager and others have started.

@@ -286,7 +286,8 @@ class Convergence:
     def _everything_on_host(self) -> Use:
         """Return the GPUs, environments and toolkits of the host, all of which a reboot disrupts."""
         facts = self._play_context.facts
-        return Use(True, frozenset([*facts.environments, *(toolkit.directory for toolkit in facts.toolkits)]))
+        folders = frozenset([*facts.environments, *(toolkit.directory for toolkit in facts.toolkits)])
+        return Use(gpus=True, folders=folders, reboots=True)
 
     def _reboot_if_needed(self) -> None:
         """Reboot if a repair asked for it and it is allowed. It is called late, so that one reboot is enough."""

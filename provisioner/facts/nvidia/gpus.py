@@ -15,6 +15,9 @@ _LOWEST_SWITCH_ID = "0x1000"
 _MOBILE_SYSTEM = "2"
 _NOT_INSTALLED = 127
 _TIMED_OUT = (124, 137)
+NO_ANSWER = "nvidia-smi did not answer"
+SECONDS = 240
+"""The time for a probe that runs nvidia-smi twice on a large host without persistence mode."""
 _SMI_ROW = re.compile(
     r"(?P<index>\d+), (?P<uuid>[^,]+), (?P<bus>[^,]+), (?P<device>[^,]+), (?P<driver>\d[\d.]*), (?P<memory>[^,]+), "
     r"(?P<name>.+?)(?:, (?P<capability>\d+\.\d+|\[[^]]*]|N/A))?"
@@ -50,7 +53,15 @@ class GpuFacts:
     """The version of the installed driver, whether or not it works."""
     is_laptop: bool = False
     switches: int = 0
-    """The number of NVSwitches."""
+    """The number of NVSwitches on the PCI bus."""
+    has_switch_bridge: bool | None = False
+    """Whether it has NVSwitches that are reached through a network adapter. None if that could not be read."""
+    has: frozenset[str] = frozenset()
+    """On Windows: "dch" for a driver of that kind, and "audio" if NVIDIA's driver for HDMI sound is installed."""
+
+    @property
+    def has_switches(self) -> bool:
+        return bool(self.switches or self.has_switch_bridge)
 
 
 def _value_or_none(value: str | None) -> str | None:
@@ -126,6 +137,8 @@ def parse_gpu_facts(text: str) -> GpuFacts:
         registered[-1] if registered else None,
         _MOBILE_SYSTEM in values_of("system_type", text),
         sum(map(_is_switch, fields_of("pci", text))),
+        {"found": True, "unknown": None}.get("".join(values_of("bridge", text)), False),
+        frozenset(values_of("has", text)),
     )
 
 
@@ -143,7 +156,7 @@ def _fault(status: int, lines: list[str], driver: str | None) -> str | None:
     if status == _NOT_INSTALLED or (status == 0 and driver):
         return None
     if status in _TIMED_OUT:
-        return "nvidia-smi did not answer"
+        return NO_ANSWER
     return next((line for line in lines if not _SMI_ROW.fullmatch(line)), f"nvidia-smi exited with status {status}")
 
 
@@ -170,5 +183,5 @@ def visible_gpus(graphics: GpuFacts, selection: str | None) -> list[Gpu]:
 
 
 SCRIPT = Script.beside(__file__)
-GPU_FACTS = Probe(SCRIPT.call("gpu_facts"), parse_gpu_facts)
-BUSY_GPUS = Probe(SCRIPT.call("gpu_jobs"), parse_busy_gpus)
+GPU_FACTS = Probe(SCRIPT.call("gpu_facts"), parse_gpu_facts, SECONDS)
+BUSY_GPUS = Probe(SCRIPT.call("gpu_jobs"), parse_busy_gpus, SECONDS)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from provisioner.transport.scripts import Probe, Script, fields_of, records, values_of
 
 SCRIPT = Script.beside(__file__)
+RIVALS = ("nouveau", "nova_core")
+"""The kernel's own modules for NVIDIA's GPUs."""
 # The signer names of the keys that DKMS and Ubuntu generate on a host.
 _LOCAL_SIGNER = re.compile("DKMS|Module Signature key")
 
@@ -33,7 +35,8 @@ class Kernel:
     release: str
     has_image: bool = False
     has_headers: bool = False
-    has_nouveau: bool = False
+    rivals: tuple[str, ...] = ()
+    """Which of RIVALS it has."""
     initramfs_time: int | None = None
     compiler: str | None = None
     modules: list[KernelModule] = field(default_factory=list)
@@ -66,7 +69,7 @@ def parse_kernels(text: str) -> Kernels:
                     release,
                     has_image="image" in parts,
                     has_headers="headers" in parts,
-                    has_nouveau="nouveau" in parts,
+                    rivals=tuple(name for name in RIVALS if name in parts),
                     initramfs_time=int(built) if built.isdecimal() else None,
                     compiler=compiler or None,
                 )

@@ -29,6 +29,7 @@ show_kernels() {
         [ ! -e "/boot/vmlinuz-$kernel" ] && [ ! -e "$directory/vmlinuz" ] || has="$has image"
         ! has_headers "$kernel" || has="$has headers"
         ! grep -qs '/nouveau\.ko[^:]*:' "$directory/modules.dep" || has="$has nouveau"
+        ! grep -qs '/nova[-_]core\.ko[^:]*:' "$directory/modules.dep" || has="$has nova_core"
         built=$(stat -c %Y "/boot/initrd.img-$kernel" "/boot/initramfs-$kernel.img" 2>/dev/null | head -n 1)
         printf 'kernel\t%s\t%s\t%s\t%s\n' "$kernel" "$has" "$built" "$(compiler_of "$kernel")"
         show_modules "$kernel"

@@ -15,6 +15,7 @@ _VERSION = re.compile(r"(?<![\d.])\d{3}\.\d+(\.\d+)?(?![\d.])")
 _ACCESSORY = re.compile(
     "fabric|nscq|imex|nvsdm|settings|xconfig|nvctrl|modprobe|persistenced|legacy-check|pinning", re.I
 )
+_PREBUILT = re.compile(r"linux-modules-nvidia-\d+(-server)?(-open)?(?=-)")
 # The Xid errors that mean a hardware fault, and not a faulty program. From NVIDIA's catalogue.
 _HARDWARE_XIDS = {
     48: "a double-bit ECC error",
@@ -54,8 +55,8 @@ class DriverState:
     """The installed packages that are part of a driver."""
     has: frozenset[str]
     """What the probe found to be present, such as "runfile", "systemd" or "secure boot"."""
-    blacklisted_at: int | None
-    """When nouveau was first blacklisted, in seconds since the epoch."""
+    blacklisted_at: Mapping[str, int]
+    """When nouveau and nova were first blacklisted, in seconds since the epoch."""
     signing_key: str | None
     is_key_enrolled: bool | None
     """None if mokutil does not say."""
@@ -66,6 +67,11 @@ class DriverState:
     active: frozenset[str]
     """NVIDIA's systemd units that are running."""
     xids: Sequence[Xid]
+    other_packages: frozenset[str]
+    """The names of NVIDIA's packages that do not have a driver's version, such as Ubuntu's prebuilt modules."""
+    fallback: str | None
+    """The driver that worked before the installed one. It is kept until that has been seen to load."""
+    has_booted_since_install: bool
 
     @property
     def modules(self) -> list[KernelModule]:
@@ -94,6 +100,12 @@ class DriverState:
     def is_installed_here(self) -> bool:
         """True if the driver was installed on this host, and not mounted into it as in a container."""
         return self.is_packaged or "runfile" in self.has
+
+    @property
+    def prebuilt_modules(self) -> str | None:
+        """The start of the names of Ubuntu's packages of this driver's signed modules, if it uses those."""
+        stems = (_PREBUILT.match(name) for name in sorted(self.other_packages))
+        return None if self.version in self.dkms_versions else next((stem[0] for stem in stems if stem), None)
 
     @property
     def awaits_reboot(self) -> bool:
@@ -134,6 +146,9 @@ def parse_driver_state(text: str) -> DriverState:
     loaded = values_of("loaded", text)
     services: Mapping[str, list[str]] = {name: states for name, *states in fields_of("service", text)}
     key, *verdict = next(iter(fields_of("key", text)), [""])
+    fallback, *is_tried = next(iter(fields_of("fallback", text)), [""])
+    blacklists = [(int(row[0]), row[-1]) for row in fields_of("blacklist", text) if row[0].isdecimal()]
+    packages = parse_packages(text)
     return DriverState(
         nvml=_version_in(values_of("nvml", text)),
         cuda=_version_in(values_of("cuda", text)),
@@ -142,15 +157,18 @@ def parse_driver_state(text: str) -> DriverState:
         kernels=parse_kernels(text),
         compiler="".join(values_of("cc", text)).partition(".")[0] or None,
         dkms_versions=frozenset(filter(None, (_version_in([each]) for each in values_of("source", text)))),
-        packages=[package for package in parse_packages(text) if package.is_driver_package],
+        packages=[package for package in packages if package.is_driver_package],
         has=frozenset(values_of("has", text)),
-        blacklisted_at=min((int(each) for each in values_of("blacklist", text) if each.isdecimal()), default=None),
+        blacklisted_at={module: time for time, module in sorted(blacklists, reverse=True)},
         signing_key=key or None,
         is_key_enrolled=_is_key_enrolled(" ".join(verdict)),
         fabric_manager=_version_in(values_of("fabric", text)),
         enabled=frozenset(name for name, states in services.items() if "enabled" in states),
         active=frozenset(name for name, states in services.items() if "active" in states),
         xids=_xids(values_of("log", text)),
+        other_packages=frozenset(package.name for package in packages if not package.is_driver_package),
+        fallback=fallback or None,
+        has_booted_since_install=is_tried == ["yes"],
     )
 
 

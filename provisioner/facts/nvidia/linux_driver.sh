@@ -2,6 +2,7 @@
 
 REBOOT_MARK=/run/provision/reboot-pending
 UNFINISHED_MARK=/var/lib/provision/driver-unfinished
+FALLBACK=/var/lib/provision/fallback-driver
 PERSISTENCE_UNIT=provision-nvidia-persistence.service
 
 has_systemd() {
@@ -34,10 +35,32 @@ show_secure_boot() {
     done
 }
 
-show_nouveau() {
-    ! grep -qE '(modprobe|rd\.driver)[._]blacklist=[^ ]*nouveau' /proc/cmdline || printf 'blacklist\t0\n'
-    grep -lsE '^[[:space:]]*blacklist[[:space:]]+nouveau' /etc/modprobe.d/*.conf /lib/modprobe.d/*.conf |
-        while read -r file; do printf 'blacklist\t%s\n' "$(stat -L -c %Y "$file")"; done
+show_blacklists() {
+    for module in nouveau nova_core; do
+        name=$(echo $module | sed 's/_/[-_]/')
+        ! grep -qE "(modprobe|module|rd\.driver)[._]blacklist=[^ ]*$name" /proc/cmdline || printf 'blacklist\t0\t%s\n' $module
+        grep -lsE "^[[:space:]]*blacklist[[:space:]]+$name" /etc/modprobe.d/*.conf /lib/modprobe.d/*.conf |
+            while read -r file; do printf 'blacklist\t%s\t%s\n' "$(stat -L -c %Y "$file")" $module; done
+    done
+}
+
+# A desktop is drawn by an NVIDIA GPU that has a monitor, or that the firmware chose for the console.
+show_display() {
+    [ -L /etc/systemd/system/display-manager.service ] || [ -e /usr/bin/Xorg ] || return 0
+    [ ! -e /usr/bin/Xorg ] || printf 'has\txorg\n'
+    for device in /sys/bus/pci/devices/*; do
+        if grep -qsx 0x10de "$device/vendor" && grep -qsxE '1|connected' "$device/boot_vga" "$device"/drm/card*/card*-*/status; then
+            printf 'has\tdisplay\n'
+        fi
+    done
+}
+
+# Prints the driver that can be put back: its version, and whether this is a later boot of the kernel that it was kept for.
+show_fallback() {
+    { read -r _ && read -r version kernel boot _; } 2>/dev/null <$FALLBACK/record || return 0
+    is_tried=no
+    [ "$kernel" != "$(uname -r)" ] || [ "$boot" = "$(cat /proc/sys/kernel/random/boot_id)" ] || is_tried=yes
+    printf 'fallback\t%s\t%s\n' "$version" $is_tried
 }
 
 show_services() {
@@ -76,9 +99,12 @@ driver_state() {
     [ ! -e $REBOOT_MARK ] || printf 'has\treboot mark\n'
     [ ! -e $UNFINISHED_MARK ] || printf 'has\tunfinished mark\n'
     [ ! -x /usr/bin/nv-fabricmanager ] || printf 'fabric\t%s\n' "$(timeout 10 nv-fabricmanager --version 2>&1 | head -n 1)"
+    ! command -v ibstat >/dev/null || printf 'has\tibstat\n'
     show_kernels
     show_packages
-    show_nouveau
+    show_blacklists
+    show_display
+    show_fallback
     show_secure_boot
     show_services
     show_kernel_log

@@ -4,7 +4,7 @@ VERSION_LOCKS=/etc/dnf/plugins/versionlock.list
 
 # Prints each of NVIDIA's packages: name, version, whether it is held, and its condition.
 show_packages() {
-    set -- '*nvidia*' '*cuda*' 'libcu*' 'libnv*' 'libnpp*' 'nsight-*' 'gds-tools-*' '*[xX][nN][vV][cC]trl*'
+    set -- '*nvidia*' '*cuda*' 'libcu*' 'libnv*' 'libnpp*' 'nsight-*' 'gds-tools-*' '*[xX][nN][vV][cC]trl*' 'nvlsm*'
     if [ -s /var/lib/dpkg/status ]; then
         # shellcheck disable=SC2016
         dpkg-query -W -f '${db:Status-Abbrev}\t${Package}\t${Architecture}\t${Version}\n' "$@" 2>/dev/null |

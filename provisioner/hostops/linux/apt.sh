@@ -68,21 +68,15 @@ pm_offers() {
         /^Description(-en)?:.*[Tt]ransition/ { print "transitional\t" name "\t" version }'
 }
 
+# Where NVIDIA's package would put the key, so that apt sees no conflict if someone installs that later.
 KEYRING=/usr/share/keyrings/cuda-archive-keyring.gpg
 
-# Leaves it in $scratch/key$KEYRING.
-fetch_key() {
+# Prints the key in the keyring package at the URL $1.
+pm_fetch_key() {
     mkdir "$scratch/key"
     chown _apt "$scratch/key" 2>/dev/null || :
-    /usr/lib/apt/apt-helper -c "$scratch/apt.conf" download-file "$1" "$scratch/key/keyring.deb" ||
-        fail "the repository's key could not be downloaded from $1"
-    dpkg-deb -x "$scratch/key/keyring.deb" "$scratch/key"
-}
-
-# The key goes where NVIDIA's package would put it, so that apt sees no conflict if someone installs that later.
-pm_trust() {
-    fetch_key "$1"
-    install -D -m 644 "$scratch/key$KEYRING" $KEYRING
+    /usr/lib/apt/apt-helper -c "$scratch/apt.conf" download-file "$1" "$scratch/key/keyring.deb" >&2 || return
+    dpkg-deb --fsys-tarfile "$scratch/key/keyring.deb" | tar -xO ".$KEYRING"
 }
 
 # Refreshes the lists. A failure is ignored, since an unrelated broken source need not stop the install.
@@ -147,16 +141,21 @@ find_dependents() {
 
 # Pins the driver's release. Otherwise apt takes the newest of each dependency, which is wrong for an older release.
 pin_release() {
+    # The first pattern is the very version, which only its own repository has.
+    priority=1002
     for version in $pinned; do
-        printf 'Package: /nvidia|cuda|libnv|nvctrl/ /nvidia|cuda|libnv/:i386\nPin: version %s\nPin-Priority: 1001\n\n' "$version"
+        printf 'Package: /nvidia|cuda|libnv|nvctrl/ /nvidia|cuda|libnv/:i386\nPin: version %s\nPin-Priority: %s\n\n' "$version" $priority
+        priority=1001
     done >"$scratch/preferences"
     sed 's/^Pin-Priority:.*/Pin-Priority: 500\n/' /etc/apt/preferences.d/provision-nvidia.pref >>"$scratch/preferences" 2>/dev/null || :
     cat /etc/apt/preferences >>"$scratch/preferences" 2>/dev/null || :
     printf 'Dir::Etc::Preferences "%s";\n' "$scratch/preferences" >>"$scratch/apt.conf"
 }
 
-# Downloads $incoming. apt is shown the system without the outgoing packages, as it will be at the install.
-pm_download() {
+# Fails if $incoming cannot go in. Otherwise it lists the new packages in $scratch/new, and runs any command on apt's
+# arguments. apt is shown the system without the outgoing packages, as it will be at the install.
+simulate_exchange() {
+    follow_up=${1:-:}
     mkdir "$scratch/dpkg"
     awk -v outgoing=" $outgoing $lost " -v RS= -v ORS='\n\n' '
         { name = $2; if ($0 ~ /\nArchitecture: i386/) name = name ":i386" }
@@ -169,12 +168,33 @@ pm_download() {
         blockers=$(grep -owFf "$scratch/dependents" "$scratch/plan" | sort -u | paste -s -d ' ')
         fail "${blockers:+$blockers cannot do without the present packages, so }apt finds no way to install $incoming. Nothing was changed"
     fi
-    if grep '^Remv' "$scratch/plan"; then fail "apt would also remove other packages. Nothing was changed"; fi
+    others=$(sed -n 's/^Remv \([^ ]*\).*/\1/p' "$scratch/plan" | paste -s -d ' ')
+    [ -z "$others" ] || fail "apt would also remove $others. Nothing was changed"
     sed -n 's/^Inst \([^ ]*\) (.*/\1/p' "$scratch/plan" >"$scratch/new"
     if [ -z "$is_driver" ] && grep -E "$DRIVER_PARTS" "$scratch/new"; then
         fail "these packages would bring a driver with them. Nothing was changed"
     fi
+    $follow_up "$@"
+}
+
+download_only() {
     apt_get --download-only "$@" || fail "the packages could not be downloaded. Nothing was changed"
+}
+
+pm_download() {
+    simulate_exchange download_only
+}
+
+pm_try() {
+    shift
+    copy_sources "$@"
+    timeout 90 apt-get -q -c "$scratch/apt.conf" update >/dev/null 2>&1 || :
+    simulate_exchange
+}
+
+# Prepares pm_restore, in a later run, to take out $outgoing.
+pm_prepare_restore() {
+    printf '%s\n' $outgoing >"$scratch/new"
 }
 
 pm_keep() {

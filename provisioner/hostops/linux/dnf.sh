@@ -39,6 +39,13 @@ pm_offers() {
     awk -v pattern="$1" -v origin="$2" '$1 ~ pattern { print "offer\t" $1 "\t" $2 "\t" origin }' "$scratch/offers"
 }
 
+# shellcheck disable=SC2034
+KEYRING=/etc/pki/rpm-gpg/RPM-GPG-KEY-provision-nvidia
+
+pm_fetch_key() {
+    curl -fsSL --max-time 100 "$1"
+}
+
 pm_refresh() {
     run_dnf makecache || :
 }
@@ -121,6 +128,27 @@ pm_download() {
     if [ -z "$is_driver" ] && rpm -qp --qf '%{NAME}\n' "$scratch"/new/*.rpm 2>/dev/null | grep -E "$DRIVER_PARTS"; then
         fail "these packages would bring a driver with them. Nothing was changed"
     fi
+}
+
+# Without DKMS nothing can be tried, since that comes from a repository that the install may have to add.
+pm_try() {
+    printf '%s\n' $incoming | sed 's/=.*//' >"$scratch/new"
+    rpm -q --quiet dkms || return 0
+    timeout 150 dnf --assumeno --disableplugin=versionlock --exclude='kernel*-core' --setopt=install_weak_deps=0 \
+        --repofrompath="offers,$1" --setopt=offers.module_hotfixes=1 ${bundle:+"--setopt=sslcacert=$bundle"} \
+        --setopt=cachedir="$scratch" --setopt=logdir="$scratch" --setopt='*.skip_if_unavailable=1' \
+        install --allowerasing $(rpm_names $incoming) >"$scratch/plan" 2>&1 || :
+    problem=$(sed -n 's/^ *Problem[ 0-9]*: //p' "$scratch/plan" | head -n 1)
+    [ -z "$problem" ] || fail "dnf finds no way to install $incoming: $problem. Nothing was changed"
+    awk '/^[^ ]/ { section = $1 } /^ [^ ]/ { print section, $1 }' "$scratch/plan" >"$scratch/steps"
+    sed -n 's/^\(Install\|Upgrad\|Downgrad\)ing:* //p' "$scratch/steps" >>"$scratch/new"
+    others=$(sed -n 's/^Removing:* //p' "$scratch/steps" | grep -vxF "$(printf '%s\n' $outgoing $lost | sed 's/:.*//')" | paste -s -d ' ')
+    [ -z "$others" ] || fail "$others cannot do without the present packages. Nothing was changed"
+}
+
+# Prepares pm_restore, in a later run, to take out $outgoing.
+pm_prepare_restore() {
+    unlock $outgoing
 }
 
 pm_keep() {

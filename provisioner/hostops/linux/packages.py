@@ -1,9 +1,10 @@
 """Drives apt or dnf for the stack: lists the packages on offer, and makes changes that can be rolled back."""
 
+import base64
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,7 @@ from provisioner.hostops.installer_settings import InstallerSettings
 from provisioner.hostops.linux import repositories
 from provisioner.hostops.linux.detached import run_detached
 from provisioner.hostops.linux.repositories import RepositoryFiles
+from provisioner.hostops.linux.repository_keys import check_key
 from provisioner.hostops.workspace import Prefix
 from provisioner.resources.base import Host
 from provisioner.transport.scripts import Output, Probe, Script, fields_of, values_of
@@ -25,10 +27,11 @@ Origin = Literal["any", "distribution", "nvidia"]
 _COMMON = Script.beside(__file__, workspace.SCRIPT, files.SCRIPT, linux_driver.SCRIPT)
 SCRIPTS = {name: Script(Path(__file__).with_name(name), (_COMMON,)) for name in ("apt", "dnf")}
 _APT_SOURCES = Probe(SCRIPTS["apt"].call("apt_sources"), repositories.parse_sources)
-_NAMES = "nvidia|cuda|cudnn|^libnv|[nN][vV][cC]trl"
+_NAMES = "nvidia|cuda|cudnn|^libnv|^nvlsm|[nN][vV][cC]trl"
 _NO_VALUES: Mapping[str, str] = {}
 RESOLVE_AGAIN = "run 'provision bundle --resolve-on' with a host like this one"
 _ROTATED_KEY = "NO_PUBKEY A4B469963BF863CC"
+_SECONDS_FOR_A_TRIAL = 180
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,13 @@ class AvailablePackages:
     additions: RepositoryFiles
     bundled_names: frozenset[str] | None = None
     """The names of the packages that a bundle has, if it replaces the repositories."""
+    nvidias: frozenset[SystemPackage] = frozenset()
+    """Those of the packages that NVIDIA's repository has."""
+
+    def by_origin(self) -> list["AvailablePackages"]:
+        """Split the packages into the distribution's and NVIDIA's, whose drivers do not mix. Neither part is empty."""
+        parts = ([each for each in self.packages if (each in self.nvidias) == is_nvidias] for is_nvidias in (0, 1))
+        return [replace(self, packages=part) for part in parts if part]
 
     @property
     def source_name(self) -> str:
@@ -65,6 +75,18 @@ class AvailablePackages:
         if any(_ROTATED_KEY in complaint for complaint in self.complaints):
             return ". apt lacks the key that NVIDIA's repository has had since April 2022: install cuda-keyring"
         return "".join(f". The package manager says: {complaint.rstrip('.')}" for complaint in self.complaints[:1])
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What the package manager says of a change that has not been made."""
+
+    removed: Sequence[str]
+    refusal: str | None = None
+
+
+def _parse_trial(text: str) -> Trial:
+    return Trial(list(filter(None, values_of("removes", text))), next(iter(values_of("error", text)), None))
 
 
 def _parse_offers(text: str) -> tuple[list[tuple[SystemPackage, str]], list[str]]:
@@ -101,6 +123,7 @@ class PackageManager:
         self._supplied_in = ""
         self._sources = settings.sources
         self._seconds = settings.timeout
+        self._fingerprint = settings.repository_key
         self._repository = repositories.nvidia_repository(self._system, settings.repository)
         self.name = repositories.manager_of(self._system)
         host.hide(self._sources.passwords)
@@ -120,14 +143,13 @@ class PackageManager:
         if self._host.downloads.bundle:
             lack = f"the bundle has no such packages for {self._system.release}"
             self._host.warn(f"{lack}, so the host's repositories are asked. To add them, {RESOLVE_AGAIN}")
-        host, sources, url = self._host, self._sources, self._repository
+        host, url = self._host, self._repository
         known = host.observe(_APT_SOURCES) if self.name == "apt" else {}
         if origin == "nvidia" or self.name == "dnf":
             origin, additions = "nvidia", repositories.files_for_nvidia(self._system, url, known)
         else:
             additions = repositories.files_for_debian_driver(self._system, known)
-        network = [setting or "" for setting in (sources.proxy, sources.no_proxy, sources.certificates)]
-        call = self.script.call("list_offers", *network, _NAMES, url, *additions.unsigned_arguments)
+        call = self.script.call("list_offers", *self._network, _NAMES, url, *additions.unsigned_arguments)
         offers, complaints = host.observe(Probe(call, _parse_offers))
 
         def is_nvidias(place: str) -> bool:
@@ -137,13 +159,34 @@ class PackageManager:
         phrase = "NVIDIA's repository" if origin == "nvidia" else "the host's repositories"
         if any(host.observe(files.text_of(path)) is None for path in additions.files):
             phrase += ", which it adds" if origin == "nvidia" else ", where it enables non-free"
-        return AvailablePackages(list(dict.fromkeys(packages)), complaints, phrase, additions)
+        nvidias = frozenset(each for each, place in offers if is_nvidias(place))
+        return AvailablePackages(list(dict.fromkeys(packages)), complaints, phrase, additions, nvidias=nvidias)
+
+    def try_exchange(self, additions: RepositoryFiles, variables: Mapping[str, str]) -> Trial:
+        """Ask the package manager about a replacement of the driver, without making it. `variables` describe that."""
+        change = [variables[name] for name in ("outgoing", "incoming", "pinned")]
+        call = self.script.call(
+            "try_exchange", *self._network, *change, self._repository, *additions.unsigned_arguments
+        )
+        return self._host.observe(Probe(call, _parse_trial, _SECONDS_FOR_A_TRIAL))
+
+    def checked_key(self, additions: RepositoryFiles) -> str:
+        """Return the repository's key in base64, or "" if it needs none. Raises HostError for an unknown key."""
+        if not additions.key_url:
+            return ""
+        key = "".join(values_of("key", self.run("reading the repository's key", "show_key", additions.key_url).text))
+        check_key(base64.b64decode(key), additions.key_url, self._fingerprint)
+        return key
+
+    @property
+    def _network(self) -> list[str]:
+        return [setting or "" for setting in (self._sources.proxy, self._sources.no_proxy, self._sources.certificates)]
 
     @contextlib.contextmanager
     def sources_enabled(self, additions: RepositoryFiles) -> Iterator[None]:
         """Make the packages installable within the block, by adding the repositories or delivering a bundle's files."""
         if not self.offline_repo:
-            self.run("reading the package lists", "add_sources", additions.keyring_package, *additions.arguments)
+            self.run("reading the package lists", "add_sources", self.checked_key(additions), *additions.arguments)
             yield
             return
         index, place = dict(self.offline_repo.index(self.name or "")), Prefix(STATE_DIRECTORY, self._sources)

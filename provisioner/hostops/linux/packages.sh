@@ -71,10 +71,42 @@ list_offers() {
     pm_offers "$@"
 }
 
-# Usage: add_sources KEYRING_PACKAGE [FILE TEXT]...
+# Prints the repository's key, for the controller to check.
+show_key() {
+    begin_package_work
+    pm_fetch_key "$1" >"$scratch/fetched" || fail "the repository's key could not be downloaded from $1"
+    printf 'key\t%s\n' "$(head -c 100000 "$scratch/fetched" | base64 -w 0)"
+}
+
+# Usage: write_key BASE64 FILE
+write_key() {
+    printf %s "$1" | base64 -d >"$scratch/checked-key"
+    install -D -m 644 "$scratch/checked-key" "$2"
+}
+
+# Usage: try_exchange PROXY EXCEPTIONS CERTIFICATES OUTGOING INCOMING PINS REPOSITORY [FILE TEXT]...
+# Prints what replacing a driver's packages would remove, or why it cannot be done. It changes nothing.
+try_exchange() {
+    # shellcheck disable=SC2034
+    proxy=$1 proxy_exceptions=$2 certificates=$3 outgoing=$4 incoming=$5 pinned=$6 is_driver=yes
+    shift 6
+    begin_package_work
+    find_orphans
+    : >"$scratch/new"
+    attempt pm_try "$@"
+    # shellcheck disable=SC2086
+    printf '%s\n' $outgoing $lost | grep -vxFf "$scratch/new" | sed 's/^/removes\t/'
+}
+
+add_packages() {
+    begin_package_work
+    pm_add "$@" || fail "$* could not be installed"
+}
+
+# Usage: add_sources KEY [FILE TEXT]... The key is in base64, or is empty.
 add_sources() {
     begin_package_work
-    [ -z "$1" ] || pm_trust "$1"
+    [ -z "$1" ] || write_key "$1" "$KEYRING"
     shift
     while [ $# -gt 0 ]; do
         write_file "$1" "$2"
@@ -136,7 +168,6 @@ exchange() {
         [ "$outcome" = 0 ] || fail "the previous packages could not be put back either. Their copies are in $kept"
         outcome=1
     else
-        rm -rf "$kept"
         note_orphans
     fi
 }

@@ -15,6 +15,7 @@ _RHEL_FAMILY = ("rhel", "rocky", "almalinux", "centos", "ol")
 _FIRST_RHEL_WITH_DNF = 8
 _FIRST_RHEL_WITH_THE_NEW_KEY = 10
 _SIGNED_BY = "signed-by=/usr/share/keyrings/cuda-archive-keyring.gpg"
+_RPM_KEY = "/etc/pki/rpm-gpg/RPM-GPG-KEY-provision-nvidia"
 _PARTS = "/etc/apt/sources.list.d"
 _FIRST_DEBIAN_WITH_FIRMWARE_COMPONENT = 12
 _PREFERENCES = "/etc/apt/preferences.d/provision-nvidia.pref"
@@ -28,10 +29,10 @@ Pin-Priority: 99
 
 @dataclass(frozen=True)
 class RepositoryFiles:
-    """The repository files to add to a host, by path, and the URL of a keyring package to take the key from."""
+    """The repository files to add to a host, by path, and the URL of their key, or of the package that has it."""
 
     files: Mapping[str, str] = field(default_factory=dict)
-    keyring_package: str = ""
+    key_url: str = ""
 
     @property
     def arguments(self) -> list[str]:
@@ -81,10 +82,9 @@ def files_for_nvidia(system: System, url: str, sources: Mapping[str, list[str]])
     if manager_of(system) == "dnf":
         key = "CDF6BA43" if _major(system) >= _FIRST_RHEL_WITH_THE_NEW_KEY else "D42D0685"
         # With module_hotfixes every version can be asked for by name, whichever stream is enabled.
-        settings = f"baseurl={url}\ngpgkey={url}/{key}.pub\ngpgcheck=1\nenabled=0\nmodule_hotfixes=1\n"
-        return RepositoryFiles(
-            {"/etc/yum.repos.d/provision-nvidia.repo": f"[provision-nvidia]\nname=NVIDIA\n{settings}"}
-        )
+        settings = f"baseurl={url}\ngpgkey=file://{_RPM_KEY}\ngpgcheck=1\nenabled=0\nmodule_hotfixes=1\n"
+        files = {"/etc/yum.repos.d/provision-nvidia.repo": f"[provision-nvidia]\nname=NVIDIA\n{settings}"}
+        return RepositoryFiles(files, f"{url}/{key}.pub")
     # apt refuses two entries for one address that name different keys.
     if any(url.partition("://")[2] in line for lines in sources.values() for line in lines):
         return RepositoryFiles()

@@ -4,6 +4,12 @@ function Get-InstallersFolder {
     $folder
 }
 
+function renew_log_folder([string]$Folder) {
+    $null = Get-InstallersFolder
+    Remove-Leftover $Folder
+    New-Folder $Folder
+}
+
 # Waits for any running installer, since one can outlive the connection that started it.
 function Wait-Installers {
     Wait-Lock "$(Get-InstallersFolder)\lock"

@@ -25,9 +25,24 @@ _STATUS_MEANINGS = {
     1003: "Visual Studio is in use",
     1618: "another installation is running",
     5003: "its own download failed",
-    -1073741515: "0xC0000135: a DLL that it needs was not found",
-    -1073741819: "0xC0000005: it crashed with an access violation",
+    0x80070005: "access was denied",
+    0xC0000005: "it crashed with an access violation",
+    0xC0000135: "a DLL that it needs was not found",
+    0xE4000020: "NVIDIA's installer has given this for a silent downgrade: uninstall the newer driver first",
+    0xE4200000: "NVIDIA's installer gives this for a Standard package on a host that has a DCH driver",
+    0xE6000100: "NVIDIA's package does not support this system",
 }
+
+
+class InstallerFailed(HostError):
+    """An installer ran to its end, and its exit status says that it failed."""
+
+
+def _describe_status(status: int) -> str:
+    """Return an exit status with its meaning. Windows' own are negative, and are looked up in hexadecimal."""
+    unsigned = status & 0xFFFFFFFF
+    details = ": ".join(filter(None, (f"0x{unsigned:08X}" if status < 0 else "", _STATUS_MEANINGS.get(unsigned))))
+    return f"{status} ({details})" if details else str(status)
 
 
 @dataclass(frozen=True)
@@ -77,6 +92,5 @@ class Installers:
             what = f"the installer did not finish in {self.seconds} s, and was ended"
             raise HostError(f"{doing} failed: {what}. {self.timeout_fix}")
         if int(status) not in (*success, *reboot_on):
-            meaning = f" ({_STATUS_MEANINGS[int(status)]})" if int(status) in _STATUS_MEANINGS else ""
-            raise HostError(f"{doing} failed: the installer exited with status {status}{meaning}")
+            raise InstallerFailed(f"{doing} failed: the installer exited with status {_describe_status(int(status))}")
         return int(status)

@@ -27,5 +27,7 @@ def store(host: Host, seen: Stored, values: Stored) -> None:
         arguments = [part for key, value in changed.items() for part in (*key, seen.get(key, ""), value)]
         names = ", ".join(dict.fromkeys(name for _, name in changed))
         output = host.run(f"setting {names} in the registry", SCRIPT.call("store_variables", *arguments))
+        # Windows passes no message from a remote login's session to a desktop's.
+        host.note("whoever is signed in has to sign out and in again to get the changed variables")
         for backup in values_of("backup", output.text):
             host.note("the replaced values of variables are kept in " + backup.rpartition("\\")[0])

@@ -1,12 +1,12 @@
 # shellcheck shell=sh disable=SC2034,SC2154,SC2086,SC2046 # packages.sh and the caller set the variables. Lists are split on purpose.
 
-# Usage: collect_from KEYRING_PACKAGE [FILE TEXT]...
+# Usage: collect_from KEY [FILE TEXT]...
 collect_from() {
     key=$1
     shift
     copy_sources "$@"
     if [ -n "$key" ]; then
-        fetch_key "$key"
+        write_key "$key" "$scratch/key$KEYRING"
         sed -i "s|$KEYRING|$scratch/key&|" "$scratch/parts/provision-nvidia.list"
     fi
     cp -p /etc/apt/sources.list "$scratch/parts/00-main.list" 2>/dev/null || :

@@ -88,7 +88,7 @@ def _driver(host: Host, spec: LinuxDriverSpec) -> SystemDownload:
             return SystemDownload("driver", spec.settings, *source.packages_for_any_host(spec.version))
         except CannotInstall as error:
             raise HostError(f"the driver cannot be bundled. {error}") from None
-    if not (state.fabric_manager or host.observe(GPU_FACTS).switches):
+    if not (state.fabric_manager or host.observe(GPU_FACTS).has_switches):
         return SystemDownload("driver", spec.settings, AvailablePackages((), (), "", RepositoryFiles()), ())
     offers = source.manager.offers("nvidia")
     fabric = fabric_manager(offers, spec.files[0].version or spec.version.text)
@@ -113,7 +113,7 @@ def collected(host: Host, download: SystemDownload) -> Iterator[dict[str, Offlin
         "major": (host.facts.system.distribution_version or "").partition(".")[0],
     }
     with cleaned_up_by(lambda: host.run("tidying up", _SCRIPT.call("forget_collected", directory))):
-        call = script.call("collect_packages", additions.keyring_package, *additions.arguments)
+        call = script.call("collect_packages", manager.checked_key(additions), *additions.arguments)
         doing = f"downloading the packages for the {download.purpose}"
         output = host.run(doing, call, variables=variables, on_line=said.append, check=False)
         if output.status:

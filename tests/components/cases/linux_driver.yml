@@ -113,6 +113,36 @@ cases:
     findings:
       driver:nvidia loaded module: [broken, driver, repair]
       driver:nvidia Fabric Manager's service: [broken, driver, repair, driver:nvidia loaded module]
+  a dead Fabric Manager is drift where the switches are not on the bus:
+    edits:
+      <<: *fabric_manager
+      '^pci\t0000:02.*': '\g<0>\nbridge\tfound'
+      '^has\tsystemd': '\g<0>\nhas\tibstat\npackage\tnvlsm\t2025.03.1-1\tfree\twhole'
+      '^(service\tnvidia-fabricmanager.service).*': '\1\tenabled\tfailed'
+    findings: {driver:nvidia Fabric Manager's service: [broken, driver, repair]}
+    repairs: {driver:nvidia: [load_umad, start_fabric_manager]}
+  switches that cannot be looked for are not taken to be absent:
+    edits: {'^pci\t0000:02.*': '\g<0>\nbridge\tunknown'}
+    findings: {driver:nvidia NVSwitches: [unchecked, driver, by_hand]}
+  nova can take the GPU too:
+    edits: {'^(kernel\t.* nouveau)': '\1 nova_core', '^blacklist\t.*nova_core\n': ''}
+    findings: {driver:nvidia nouveau: [reboot, driver, repair]}
+    says: nova_core can take the GPU
+  nouveau keeps a GPU whose driver Secure Boot would reject:
+    edits: {<<: [*not_loaded, *secure_boot], '^blacklist\t.*\n': '', '^pci\t.*': '\g<0>../../drivers/nouveau'}
+    findings:
+      driver:nvidia nouveau: [broken, driver, by_hand]
+      driver:nvidia Secure Boot: [broken, driver, by_hand]
+      driver:nvidia loaded module: [broken, driver, by_hand, driver:nvidia nouveau]
+  Oracle's own kernel is refused by name:
+    host: linux_bare
+    edits: {'5\.15\.0-100-generic': '5.15.0-300.el9uek.x86_64'}
+    findings: {driver:nvidia version: [broken, driver, blocks]}
+    says: Oracle's UEK
+  an nvidia-smi that does not answer may only be slow:
+    edits: {'^(smi|health)\t.*\n': '', '^smi_status\t0': 'smi_status\t124'}
+    findings: {driver:nvidia health: [broken, driver, by_hand]}
+    says: Without persistence mode it can be this slow
   a GPU that has fallen off the bus follows from its Xid:
     edits: {<<: *xid_79, '^(smi|health)\t1,.*\n': ''}
     findings:

@@ -43,3 +43,26 @@ cases:
   a selection of a GPU that is there is no finding:
     edits: {'\A\Z': 'variable\tuser\tCUDA_VISIBLE_DEVICES\t0\n'}
     findings: {}
+  a Standard package is kept where it installs:
+    edits: {'445\.87': '536.23'}
+    findings: {driver:nvidia version: [differs, driver, repair]}
+    says: 445.87-desktop-win10-64bit-international-whql.exe
+  a DCH driver is replaced by a DCH package:
+    edits: {'445\.87': '536.23', '^system_type': 'has\tdch\nsystem_type'}
+    findings: {driver:nvidia version: [differs, driver, repair]}
+    says: 445.87-desktop-win10-64bit-international-dch-whql.exe
+  with only a Standard package the plan is refused:
+    stack: {driver: "436.48"}
+    edits: {'^system_type\t1': 'has\tdch\nsystem_type\t2'}
+    findings: {driver:nvidia version: [differs, driver, blocks]}
+    says: does not install over this host's DCH driver
+  a server gets the package for its own release:
+    stack: {driver: null, gpu: required}
+    edits: {<<: *no_driver, DEV_1B06: DEV_1EB8, '^edition\t.*': 'edition\tWindows Server 2019 Standard'}
+    findings: {driver:nvidia version: [broken, driver, repair]}
+    says: 538.15-data-center-tesla-desktop-winserver-2019-2022
+  a workstation's GPU on an older server gets a server's package:
+    stack: {driver: null, gpu: required}
+    edits: {<<: *no_driver, DEV_1B06: DEV_1E30, '^edition\t.*': 'edition\tWindows Server 2016 Standard'}
+    findings: {driver:nvidia version: [broken, driver, repair]}
+    says: quadro-rtx-winserv-2016-2019

@@ -9,7 +9,8 @@ refuse() {
 [ "$1" = nvidia ] && [ ! -e /proc/driver/nvidia/version ] || exit 0
 field() { modinfo -k "$(uname -r)" -F "$1" nvidia 2>/dev/null; }
 version=$(field version) || refuse "it is not in /lib/modules/$(uname -r)"
-[ ! -d /sys/firmware/efi ] || [ -e /etc/key-is-enrolled ] || refuse 'Key was rejected by service'
+[ ! -d /sys/firmware/efi ] || [ -e /etc/key-is-enrolled ] || field signer | grep -q Canonical ||
+    refuse 'Key was rejected by service'
 ! readlink /sys/bus/pci/devices/*/driver | grep -q nouveau || refuse 'No such device'
 [ "${version%%.*}" -le 580 ] || ! grep -q GTX /etc/stand-in-gpus/name || refuse 'No such device'
 [ ! -e "/etc/never-loads-$version" ] || refuse 'Input/output error'

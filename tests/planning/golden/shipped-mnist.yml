@@ -2,7 +2,7 @@
   lock terms: [cuda 10.1, cudnn 7.6, driver 445.87, python 3.7.7, python.source python.org, tensorflow 2.1]
   steps:
   - 'driver: Install or check the driver [driver:nvidia]':
-      files: [445.87-desktop-win10-64bit-international-whql.exe d13acf1a]
+      files: [445.87-desktop-win10-64bit-international-dch-whql.exe c8dda3a2, 445.87-desktop-win10-64bit-international-whql.exe d13acf1a]
       install: always
       timeout: 3600
       version: '445.87'

@@ -1,7 +1,7 @@
 - activate: '"C:\ProgramData\provision\conda\envs\tensorflow\Scripts\activate.bat"'
   lock terms: [cuda 10.0.130, cuda.path is set, cudnn 7.4.2.24, python 3.6.8, python.source python.org, tensorflow 1.14.0]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, is_needed: true, timeout: 3600}

@@ -14,7 +14,7 @@
       python: '3.7'
       rivals: [tensorflow, tensorflow-gpu, tensorflow-cpu, tensorflow-rocm, intel-tensorflow, tf-nightly, tf-nightly-gpu, tf-nightly-cpu]
       skip: [cocoapi]
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}

@@ -2,7 +2,7 @@
   lock terms: [channels conda-forge, conda.installer anaconda, cuda 9.0.176, cuda.installer network, cudnn 7.5, devtools.build_tools 2017, devtools.vscode True, python
       3.5, tensorflow 1.9]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '>=385.54,<590'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}

@@ -2,7 +2,7 @@
   lock terms: [package six, python 3.8, python.source python.org]
   locked files: [python-3.8.10-amd64.exe e892ec4f, six.whl cfd8c430]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Allow long paths [long_paths:machine]': {}

@@ -3,7 +3,7 @@
   locked files: [another-cudnn.zip b01f672d, conda.conda ba58820b, cuda_11.8.0_522.06_windows.exe bdf1873e, git.exe 6f11bd04, micromamba.conda 84cc2f7d, python.conda
       ffb3e76a, runtime.conda f753bd93, tensorflow_gpu.whl 8f8295e7, vc_redist.x64.exe 92c101fe, zlib.conda 1e3ed990]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '560.94'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 219e7e7f, timeout: 3600}

@@ -1,7 +1,7 @@
 - activate: '"C:\ProgramData\provision\conda\condabin\conda.bat" activate a'
   lock terms: [channels conda-forge, devtools.vscode True, python any, tensorflow 2.3]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {exclusive: true}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}
@@ -142,7 +142,7 @@
 - activate: '"C:\ProgramData\provision\conda\condabin\conda.bat" activate b'
   lock terms: [channels conda-forge, cuda 10.1.105, devtools.vscode True, python any, tensorflow 2.2]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}
@@ -267,7 +267,7 @@
 - activate: '"C:\ProgramData\provision\conda\condabin\conda.bat" activate c'
   lock terms: [channels conda-forge, cudnn any, tensorflow 1.15]
   steps:
-  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 10 more 2d6eea1c', install: if
+  - 'driver: Install or check the driver [driver:nvidia]': {files: '610.88-desktop-win10-win11-64bit-international-dch-whql.exe f1501458, and 14 more b965f06c', install: if
         absent, timeout: 3600, version: '445.87'}
   - 'driver: Check that no stored variable hides the GPUs [gpu_selection:CUDA_VISIBLE_DEVICES]': {}
   - 'windows_runtime: Install the Visual C++ runtime [vcredist:machine]': {installer: vc_redist.x64.exe 44ddaa08, timeout: 3600}

@@ -6,12 +6,13 @@ from dataclasses import replace
 from provisioner.compat.versions import numbers
 from provisioner.components.driver.checks import DriverResource, health_readings, refused, why_no_driver
 from provisioner.components.driver.linux import next_boot, upkeep
+from provisioner.components.driver.linux.packages import has_display_driver
 from provisioner.components.driver.linux.repair import DriverRepairs
 from provisioner.components.driver.linux.source import CannotInstall, DriverSource
 from provisioner.components.driver.spec import LinuxDriverSpec
 from provisioner.components.resource import HOST_FAULT
 from provisioner.facts.jobs import Use
-from provisioner.facts.nvidia.gpus import GPU_FACTS, GpuFacts
+from provisioner.facts.nvidia.gpus import GPU_FACTS, NO_ANSWER, GpuFacts
 from provisioner.facts.nvidia.linux_driver import DRIVER_STATE, DriverState
 from provisioner.hostops.linux.packages import PackageManager
 from provisioner.hostops.privilege import require_administrator
@@ -20,11 +21,13 @@ from provisioner.resources.readings import some_of
 from provisioner.transport.scripts import Probe
 
 _CONFIGURED = "packages"
+_DISPLAY = "display driver"
 _IN_A_CONTAINER = "This is a container: give it the GPU, and manage the driver on the machine that runs it"
 _CANNOT_LOAD, _NOT_LOADED = "the driver's module cannot load", "the driver's module is not loaded"
-_FIELDS_NEEDING_AN_INSTALL = ("version", "last apply", "files", "modules")
-_NO_OUTAGES = (upkeep.HOLDS, upkeep.PERSISTENCE, "source")
+_FIELDS_NEEDING_AN_INSTALL = ("version", "last apply", "files", "modules", _DISPLAY)
+_NO_OUTAGES = (upkeep.HOLDS, upkeep.PERSISTENCE, upkeep.SWITCHES, _DISPLAY, "source")
 _NEXT_BOOT_FIELDS = (next_boot.MODULE, next_boot.NOUVEAU, next_boot.SECURE_BOOT, "initramfs", "last apply", _CONFIGURED)
+_FABRIC_PARTS = (upkeep.FABRIC, upkeep.SUBNET_MANAGER)
 _HARMLESS_TO_JOBS = (upkeep.HOLDS, upkeep.PERSISTENCE, next_boot.MODULE, next_boot.NOUVEAU, next_boot.LOADED)
 
 
@@ -34,7 +37,9 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
 
     def read(self, host: Host) -> Iterator[Reading]:
         for each in self._readings(host):
-            yield replace(each, is_outage=each.field not in _NO_OUTAGES, severity=self._severity(host, each))
+            yield replace(
+                each, is_outage=each.field not in _NO_OUTAGES, severity=each.severity or self._severity(host, each)
+            )
 
     def _severity(self, host: Host, reading: Reading) -> Severity:
         works = bool(host.observe(GPU_FACTS).driver)
@@ -56,7 +61,6 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         return (_CANNOT_LOAD,) if reading.field == next_boot.LOADED else ()
 
     def _readings(self, host: Host) -> Iterator[Reading]:
-        # In this order, because root's nvidia-smi loads the module if it can.
         graphics, state = host.observe(GPU_FACTS), host.observe(DRIVER_STATE)
         if self.spec.is_unwanted:
             yield from self._leftovers(host, state, graphics)
@@ -64,7 +68,7 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         if not graphics.gpus:
             return
         version = state.version or graphics.driver
-        if fault := self._need_to_install(state, graphics, version):
+        if fault := self._need_to_install(state, graphics, version) or self._lack_of_display(host, state):
             yield from self._installing(host, state, graphics, fault)
         else:
             assert version
@@ -97,12 +101,30 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         if next_boot.NOUVEAU in fields:
             work.prepare_boot()
         work.load()
-        if installs or fields & {upkeep.FABRIC, upkeep.FABRIC_SERVICE, next_boot.LOADED}:
+        if installs or fields & {upkeep.FABRIC, upkeep.SUBNET_MANAGER, upkeep.FABRIC_SERVICE, next_boot.LOADED}:
             work.keep_fabric_manager()
         if self.spec.hold and (installs or self.spec.install == "always"):
             work.hold()
         if self.spec.persistence and (installs or self.spec.install == "always"):
             work.keep_persistence()
+
+    def conclude(self, host: Host, *, succeeded: bool) -> None:
+        """Drop the copy of the previous driver once the new one works, or go back to it if that did not load."""
+        state = host.observe(DRIVER_STATE)
+        if not state.fallback or self.spec.install == "never" or not host.facts.system.privileged:
+            return
+        work = DriverRepairs(host, self.spec)
+        if state.loaded and not state.awaits_reboot and host.observe(GPU_FACTS).driver:
+            work.forget_fallback()
+        elif not succeeded and not host.waived(self) and (outcome := work.fall_back()):
+            host.note(outcome)
+
+    def _lack_of_display(self, host: Host, state: DriverState) -> Reading | None:
+        is_managed = self.spec.install == "always" or self.spec.display
+        is_wanted = is_managed and state.is_packaged and DriverSource(host, self.spec, state).wants_display
+        if not is_wanted or has_display_driver(state.packages):
+            return None
+        return Reading(_DISPLAY, "installed", None, message="the driver is for compute only, and cannot draw a desktop")
 
     def _need_to_install(self, state: DriverState, graphics: GpuFacts, version: str | None) -> Reading | None:
         wanted = self.spec.version
@@ -137,16 +159,18 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         if not host.facts.system.privileged:
             yield require_administrator(host, reading, otherwise)
             return
+        source = DriverSource(host, self.spec, state)
         try:
-            installation = DriverSource(host, self.spec, state).installation(self.spec.version)
+            installation = source.installation(self.spec.version)
+            removed = ", ".join(source.removed_by(installation))
         except CannotInstall as error:
             yield replace(reading, fix=str(error), remedy=otherwise)
             return
-        yield replace(reading, fix=f"apply installs {installation}")
-        if next_boot.would_reject_a_new_module(state):
+        yield replace(reading, fix=f"apply installs {installation}" + (f". It removes {removed}" if removed else ""))
+        if next_boot.would_reject_a_new_module(state) and not installation.is_prebuilt:
             message = "Secure Boot is on, and will reject the module that DKMS builds"
-            # A driver that works is not given up for one that cannot load.
-            remedy = Remedy.BLOCKS if state.loaded else Remedy.BY_HAND
+            # A driver that works is not given up for one that cannot load, and that includes nouveau.
+            remedy = Remedy.BLOCKS if state.loaded or next_boot.rival_with_the_gpu(graphics) else Remedy.BY_HAND
             fix = next_boot.secure_boot_fix(state)
             yield Reading(next_boot.SECURE_BOOT, "trusted", "not enrolled", message=message, fix=fix, remedy=remedy)
 
@@ -161,32 +185,40 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
             yield Reading("source", declared, found, message=message, fix=fix, remedy=Remedy.BY_HAND)
         if broken := some_of([package.name for package in state.packages if package.condition != "whole"]):
             yield Reading(_CONFIGURED, "configured", f"not {broken}", message=f"dpkg has not finished with {broken}")
+        rejections = list(next_boot.secure_boot_readings(state, version))
+        rivals = list(next_boot.nouveau_readings(state, graphics))
+        if rejections and next_boot.rival_with_the_gpu(graphics):
+            fix = "It is left until Secure Boot trusts NVIDIA's module, or the GPU would have no driver at all"
+            rivals = [replace(each, fix=fix, remedy=Remedy.BY_HAND) for each in rivals]
         obstacles = [
             self._permitted(host, reading)
             for reading in (
                 *next_boot.module_readings(state, version),
                 *next_boot.initramfs_readings(state),
-                *next_boot.nouveau_readings(state, graphics),
-                *next_boot.secure_boot_readings(state, version),
+                *rivals,
+                *rejections,
             )
         ]
         yield from obstacles
         can_load = all(each.remedy is Remedy.REPAIR for each in obstacles)
         yield from (loading := list(next_boot.loaded_readings(state, graphics, version, can_load=can_load)))
         for reading in upkeep.fabric_readings(state, graphics, version):
-            yield self._with_fabric_manager(host, source, reading) if reading.field == upkeep.FABRIC else reading
+            yield self._with_fabric_manager(host, source, reading) if reading.field in _FABRIC_PARTS else reading
         if self.spec.install == "always" and self.spec.hold:
             yield from upkeep.hold_readings(state)
         if self.spec.install == "always" and self.spec.persistence:
             yield from upkeep.persistence_readings(state, graphics)
         if not loading:
             given = tuple(gpu for gpu in graphics.gpus if gpu.index is not None or not host.facts.system.container)
-            yield from health_readings(replace(graphics, gpus=given), upkeep.NOT_SOFTWARE)
+            fix = upkeep.MAY_BE_SLOW if graphics.fault == NO_ANSWER and not state.xids else upkeep.NOT_SOFTWARE
+            yield from health_readings(replace(graphics, gpus=given), fix)
 
     def _with_fabric_manager(self, host: Host, source: DriverSource, reading: Reading) -> Reading:
         if self._permitted(host, reading).remedy is not Remedy.REPAIR:
             return reading
         try:
+            if reading.field == upkeep.SUBNET_MANAGER:
+                return replace(reading, fix=f"apply installs that from {source.subnet_manager_offers().origin}")
             package, offers = source.fabric_manager(reading.declared or "")
         except CannotInstall as error:
             return replace(reading, fix=str(error), remedy=Remedy.BY_HAND)

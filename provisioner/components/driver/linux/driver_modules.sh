@@ -45,7 +45,11 @@ build_modules() {
 }
 
 check_driver() {
-    ensure_modules "$@"
+    if ls /usr/src/nvidia*-"$1"/dkms.conf >/dev/null 2>&1; then
+        ensure_modules "$@"
+    else
+        has_module "$1" "$2" || fail "it left no module of $1 for kernel $2"
+    fi
     [ "$(library_version libnvidia-ml)" = "$1" ] || fail "it left no libraries of $1"
 }
 

@@ -56,6 +56,11 @@ install_driver_runfile() {
     before=$(library_version libnvidia-ml)
     attempt run_and_check "$@"
     if [ "$outcome" = 0 ]; then
+        if [ -n "$previous" ]; then
+            mkdir -p "$STATE/previous-driver"
+            cp "${previous_file:-$KEPT_RUNFILE}" "$STATE/previous-driver/driver.run"
+            keep_fallback "$STATE/previous-driver" "$3" "$previous_kind"
+        fi
         cp "$1" $KEPT_RUNFILE
         return
     fi

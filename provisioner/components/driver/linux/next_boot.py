@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from provisioner.facts.nvidia.gpus import GpuFacts
-from provisioner.facts.nvidia.kernels import Kernel, KernelModule, Kernels
+from provisioner.facts.nvidia.kernels import RIVALS, Kernel, KernelModule, Kernels
 from provisioner.facts.nvidia.linux_driver import DriverState
 from provisioner.resources.base import Reading, Remedy
 
@@ -29,7 +29,9 @@ def module_readings(state: DriverState, version: str) -> Iterator[Reading]:
     if kernel.compiler and state.compiler and kernel.compiler != state.compiler:
         message += f". It was built by gcc {kernel.compiler}, and cc is {state.compiler}"
     fix, remedy = "apply builds it, with the kernel's own headers and compiler", Remedy.REPAIR
-    if version not in state.dkms_versions:
+    if state.prebuilt_modules:
+        fix = f"apply installs {state.prebuilt_modules}-{kernel.release}"
+    elif version not in state.dkms_versions:
         fix, remedy = "DKMS has no source for it: install the module's package for that kernel", Remedy.BY_HAND
     yield Reading(f"{MODULE} {kernel.release}", version, found, message=message, fix=fix, remedy=remedy)
 
@@ -42,20 +44,24 @@ def initramfs_readings(state: DriverState) -> Iterator[Reading]:
         yield Reading("initramfs", "present", None, message=message, fix=fix, remedy=Remedy.BY_HAND)
 
 
-def is_held_by_nouveau(graphics: GpuFacts) -> bool:
-    return any(gpu.kernel_driver == "nouveau" for gpu in graphics.gpus)
+def rival_with_the_gpu(graphics: GpuFacts) -> str | None:
+    """Return "nouveau" or "nova_core" if that module is bound to a GPU."""
+    bound = [(gpu.kernel_driver or "").lower() for gpu in graphics.gpus]
+    return next((name for name in RIVALS for driver in bound if driver.startswith(name.partition("_")[0])), None)
 
 
 def nouveau_readings(state: DriverState, graphics: GpuFacts) -> Iterator[Reading]:
-    kernel, is_bound = state.kernels.next, is_held_by_nouveau(graphics)
-    if not is_bound and not (kernel and kernel.has_nouveau):
-        return
-    threat = "nouveau has the GPU" if is_bound else "nouveau can take the GPU at the next boot"
-    if state.blacklisted_at is None:
-        yield Reading(NOUVEAU, "blacklisted", "allowed", message=f"{threat}, and is not blacklisted")
-    elif kernel and kernel.initramfs_time is not None and kernel.initramfs_time < state.blacklisted_at:
-        message = f"{threat}: the initramfs of {kernel.release} is older than the blacklist"
-        yield Reading(NOUVEAU, "blacklisted", "not in the initramfs", message=message)
+    """Yield a reading if nouveau or its successor nova has the GPU, or could take it at the next boot."""
+    kernel, bound = state.kernels.next, rival_with_the_gpu(graphics)
+    for name in [bound] if bound else kernel.rivals if kernel else ():
+        threat = f"{name} has the GPU" if bound else f"{name} can take the GPU at the next boot"
+        if name not in state.blacklisted_at:
+            yield Reading(NOUVEAU, "blacklisted", "allowed", message=f"{threat}, and is not blacklisted")
+            return
+        if kernel and kernel.initramfs_time is not None and kernel.initramfs_time < state.blacklisted_at[name]:
+            message = f"{threat}: the initramfs of {kernel.release} is older than the blacklist"
+            yield Reading(NOUVEAU, "blacklisted", "not in the initramfs", message=message)
+            return
 
 
 def _is_known_to_load(state: DriverState, module: KernelModule) -> bool:
@@ -76,8 +82,8 @@ def would_reject_a_new_module(state: DriverState) -> bool:
 
 
 def secure_boot_fix(state: DriverState) -> str:
-    key = state.signing_key or "with the key that DKMS makes at its first build"
-    return f"It needs someone at the console: run 'mokutil --import {key}' and confirm at the boot, or turn it off"
+    enrol = f"run 'mokutil --import {state.signing_key}'" if state.signing_key else "make and import a key for DKMS"
+    return f"It needs someone at the console: {enrol} and confirm at the boot, or turn it off"
 
 
 def secure_boot_readings(state: DriverState, version: str) -> Iterator[Reading]:
@@ -104,8 +110,8 @@ def loaded_readings(state: DriverState, graphics: GpuFacts, version: str, *, can
         message = f"the loaded module is {loaded}, and the installed one is of the other kind"
     elif loaded:
         message = f"the loaded module is {loaded}, and the libraries are {version}, so no new job can start"
-    elif is_held_by_nouveau(graphics):
-        message = "the module is not loaded, because nouveau has the GPU"
+    elif rival := rival_with_the_gpu(graphics):
+        message = f"the module is not loaded, because {rival} has the GPU"
     elif running.module(version) is None:
         message = f"the module is not loaded: there is none for the running kernel, {running.release}"
     else:

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from provisioner.artifacts.sources import Sources
 from provisioner.components.driver.linux import next_boot, upkeep
+from provisioner.components.driver.linux.packages import OF_THE_FABRIC
 from provisioner.components.driver.linux.source import CannotInstall, DriverSource, Installation
 from provisioner.components.driver.spec import LinuxDriverSpec
 from provisioner.errors import HostError
 from provisioner.facts import jobs
 from provisioner.facts.jobs import Use
+from provisioner.facts.nvidia import linux_driver
 from provisioner.facts.nvidia.gpus import GPU_FACTS
 from provisioner.facts.nvidia.linux_driver import DRIVER_STATE, DriverState
 from provisioner.hostops.delivery import deliver_vendor_file
-from provisioner.hostops.linux.packages import RESOLVE_AGAIN, pins_of, replacement_variables
+from provisioner.hostops.linux.packages import RESOLVE_AGAIN, replacement_variables
 from provisioner.hostops.linux.repositories import RepositoryFiles
 from provisioner.resources.base import Host, Remedy
 from provisioner.transport.scripts import Script, values_of
@@ -33,7 +35,8 @@ class DriverRepairs:
         previous = self._state.version if self._state.loaded and "unfinished mark" not in self._state.has else None
         install = self._run_runfile if installation.runfile else self._install_packages
         with self._manager.sources_enabled(installation.offers.additions if installation.offers else RepositoryFiles()):
-            self._prepare()
+            if not installation.is_prebuilt:
+                self._prepare()
             has_installed = install(installation, previous)
         if has_installed:
             self.prepare_boot()
@@ -41,6 +44,9 @@ class DriverRepairs:
 
     def build(self) -> None:
         with self._manager.sources_enabled(RepositoryFiles()):
+            if stem := self._state.prebuilt_modules:
+                self._manager.run("installing the kernel's module", "add_packages", f"{stem}-{self._kernels[0]}")
+                return
             self._prepare()
         self._run("building the module", "build_modules", self._version, *self._kernels)
 
@@ -52,13 +58,42 @@ class DriverRepairs:
         can_load = not any(next_boot.secure_boot_readings(state, self._version))
         readings = next_boot.loaded_readings(state, graphics, self._version, can_load=can_load)
         if not state.loaded and any(reading.remedy is not Remedy.BY_HAND for reading in readings):
-            is_free = not next_boot.is_held_by_nouveau(graphics)
-            self._run("loading the module", "load_driver", "free" if is_free else "taken")
+            if outcome := self.fall_back():
+                raise HostError(outcome)
+            if not self._state.loaded:
+                self._run("loading the module", "load_driver", self._gpu_use)
+
+    def fall_back(self) -> str | None:
+        """Put the previous driver back if the new one cannot load even after a reboot, and return what happened."""
+        state, graphics = self._state, self._host.observe(GPU_FACTS)
+        if state.loaded or not state.has_booted_since_install or next_boot.rival_with_the_gpu(graphics):
+            return None
+        self._run("loading the module", "try_to_load")
+        if self._state.loaded:
+            return None
+        doing, variables = f"putting the driver {state.fallback} back", replacement_variables(state.packages, ())
+        self._run(doing, "restore_fallback", *self._kernels, **variables)
+        self._run("loading the module", "load_driver", "free")
+        if self._spec.hold:
+            self.hold()
+        self.keep_fabric_manager()
+        self.keep_persistence()
+        outcome = "is running again" if self._state.loaded else "was put back, and needs a reboot"
+        return f"the driver {state.version} did not load after the reboot, so {state.fallback} {outcome}"
+
+    def forget_fallback(self) -> None:
+        self._host.run(
+            "removing the copy of the previous driver",
+            Script(_SCRIPT.stem, (linux_driver.SCRIPT,)).call("forget_fallback"),
+        )
 
     def keep_fabric_manager(self) -> None:
         state, version = self._state, self._version
-        if not any(upkeep.fabric_readings(state, self._host.observe(GPU_FACTS), version)):
+        readings = upkeep.fabric_readings(state, self._host.observe(GPU_FACTS), version)
+        if all(reading.remedy is not Remedy.REPAIR for reading in readings):
             return
+        if self._host.observe(GPU_FACTS).has_switch_bridge:
+            self._prepare_bridge(upkeep.lacking_for_bridge(state))
         if state.fabric_manager != version:
             try:
                 package, offers = self._source.fabric_manager(version)
@@ -91,8 +126,6 @@ class DriverRepairs:
 
     @property
     def _state(self) -> DriverState:
-        # Root's nvidia-smi loads the module if it can, so it goes first.
-        self._host.observe(GPU_FACTS)
         return self._host.observe(DRIVER_STATE)
 
     @property
@@ -111,6 +144,20 @@ class DriverRepairs:
     def _when(self) -> str:
         return "now" if self._state.loaded and not self._state.awaits_reboot else "at boot"
 
+    @property
+    def _gpu_use(self) -> str:
+        return "taken" if next_boot.rival_with_the_gpu(self._host.observe(GPU_FACTS)) else "free"
+
+    def _prepare_bridge(self, lacking: list[str]) -> None:
+        if lacking:
+            try:
+                offers = self._source.subnet_manager_offers()
+            except CannotInstall as error:
+                raise HostError(f"Fabric Manager cannot be started. {error}") from None
+            with self._manager.sources_enabled(offers.additions):
+                self._manager.run(f"installing {' and '.join(lacking)}", "add_packages", *lacking)
+        self._run("loading the module for nvlsm", "load_umad")
+
     def _prepare(self) -> None:
         self._run("installing DKMS and the kernel's headers", "prepare_to_build", *self._kernels)
         kernels = self._state.kernels
@@ -121,11 +168,14 @@ class DriverRepairs:
             raise HostError(f"the headers of kernel {kernel.release} could not be installed. {fix}")
 
     def _install_packages(self, installation: Installation, previous: str | None) -> bool:
-        version, dkms = installation.version or "", installation.packages[0]
-        variables = replacement_variables(self._state.packages, installation.packages) | {
-            "pinned": pins_of(dkms),
-            "is_driver": "yes",
+        version, state = installation.version or "", self._state
+        kept = set(OF_THE_FABRIC.findall(" ".join(each.name for each in installation.packages)))
+        for each in state.packages:
+            if (part := OF_THE_FABRIC.search(each.name)) and part[0] not in kept:
+                self._host.warn(f"{each.name} is removed, because there is none for the driver {version}")
+        variables = installation.variables(state) | {
             "previous": previous or "",
+            "running": self._state.loaded or "",
             "must_keep": previous or "",
         }
         job = partial(self._run, f"installing the driver {version}", "install_driver_packages", version, *self._kernels)
@@ -140,9 +190,10 @@ class DriverRepairs:
         variables = {
             "kind": installation.kind,
             "previous": previous or "",
+            "running": self._state.loaded or "",
             "previous_kind": "open" if self._state.is_loaded_open else "proprietary",
             "previous_file": "",
-            "nouveau_has_the_gpu": "yes" if next_boot.is_held_by_nouveau(host.observe(GPU_FACTS)) else "",
+            "nouveau_has_the_gpu": "yes" if self._gpu_use == "taken" else "",
         }
         with contextlib.ExitStack() as stack:
             file = stack.enter_context(deliver_vendor_file(host, sources, installation.runfile))

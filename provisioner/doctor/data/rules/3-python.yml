@@ -232,3 +232,9 @@
   fix: Install the package that has it, or reinstall the one that needs it
   yields_to: [cuda-library-missing, cudnn-missing, no-driver, cusolver-version, tensorrt, profiler, cpu-build, zlib-for-cudnn, visual-cpp-runtime]
   possible: ["{library} cannot open shared object file"]
+
+- id: executable-stack
+  os: linux
+  cause: The library needs an executable stack, which glibc refuses from 2.41 on. PyTorch 1.10 to 1.12 are built that way
+  fix: Use another release, such as PyTorch 1.13, or a system with an older glibc
+  certain: [cannot enable executable stack as shared object requires]

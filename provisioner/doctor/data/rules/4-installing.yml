@@ -123,3 +123,9 @@
   cause: NVIDIA's installer reports a failure. Its exit code is wrong in both directions, and its Visual Studio integration often fails
   fix: Look at which files it left. Run it again with -n and a list of components that leaves the integration out
   likely: [NVIDIA installer failed, NVIDIA 安装程序失败, "<code|status|rc|returned> 2147023836"]
+
+- id: runfile-libxml2
+  os: linux
+  cause: CUDA's runfile needs libxml2.so.2, which this system lacks
+  fix: "Install libxml2. Where the system has only a later one, as Ubuntu 26.04 does, declare 'cuda.installer: packages'"
+  certain: ["cuda-installer: error while loading shared libraries: libxml2.so.2"]

@@ -14,4 +14,6 @@ if plan == "want a reboot":
 (HOME / "nvidia-smi.json").write_text(json.dumps(state))
 unpack("files", "C:/windows/system32")
 register(NVIDIA_PRODUCT + "Display.Driver", "DisplayVersion", SETTINGS["version"])
-sys.exit(1 if plan == "want a reboot" else 0)
+if "HDAudio.Driver" not in sys.argv:
+    register(NVIDIA_PRODUCT + "HDAudio.Driver", "DisplayVersion", "")
+sys.exit({"want a reboot": 1, "work and fail": 0x80070005 - 2**32}.get(plan, 0))

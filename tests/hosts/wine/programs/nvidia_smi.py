@@ -11,8 +11,10 @@ if "fault" in state:
 if sys.argv[1:] == ["-q", "-x"]:
     # Explorer draws on every GPU, and is no job.
     for uuid in state["uuid"]:
-        kinds = ["C+G", *(["C"] if uuid in state["jobs"] else [])]
-        processes = "".join(f"<process_info><type>{kind}</type></process_info>" for kind in kinds)
+        listed = [("C+G", r"C:\Windows\explorer.exe"), *state.get("others", ())]
+        listed += [("C", r"C:\tools\train.exe")] if uuid in state["jobs"] else []
+        form = "<process_info>\n<pid>4</pid>\n<type>{}</type>\n<process_name>{}</process_name>\n</process_info>"
+        processes = "".join(form.format(*each) for each in listed)
         print(f'<gpu id="0">\n<uuid>{uuid}</uuid>\n<processes>{processes}</processes>\n</gpu>')
     sys.exit(0)
 fields = sys.argv[1].partition("=")[2].split(",")

@@ -27,7 +27,7 @@ def begin(name, *silent):
     plan = _plan_in(planned)
     if plan == "do nothing":
         sys.exit(0)
-    if plan.isdigit():
+    if plan.lstrip("-").isdigit():
         sys.exit(int(plan))
     return plan
 
