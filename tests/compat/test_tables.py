@@ -4,6 +4,7 @@ import jsonschema
 import pytest
 
 from provisioner.compat.frameworks.registry import FRAMEWORKS
+from provisioner.compat.installers import toolkit_components
 from provisioner.compat.platform import ARCHITECTURES
 from provisioner.compat.table_schema import table_schema
 from provisioner.compat.tables import shipped_rows, shipped_tables
@@ -38,3 +39,11 @@ def test_what_a_row_refers_to_is_in_the_tables():
 
 def test_the_compatibility_page_is_current():
     assert compatibility_page.PAGE.read_text() == compatibility_page.page(), "run `make docs`"
+
+
+def test_every_cuda_12_has_nvjitlink_for_its_cusparse():
+    assert [("nvjitlink" in toolkit_components(shipped_tables(), each)) for each in ("11.8", "12.0", "12.1")] == [
+        False,
+        True,
+        True,
+    ]

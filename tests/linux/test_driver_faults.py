@@ -120,6 +120,12 @@ def test_nouveau_takes_the_gpu(project, host):
     assert host.reboots == 1
 
 
+def test_dracut_rebuilds_an_initramfs_that_has_debian_s_name(project, host):
+    host.sh(f"rm /etc/modprobe.d/provision-nouveau.conf /usr/local/sbin/update-initramfs; : >/boot/initrd.img-{KERNEL}")
+    project.lab("apply")
+    assert "blacklist nova_core" in host.path(f"/boot/initrd.img-{KERNEL}").read_text()
+
+
 @pytest.mark.full
 def test_a_branch_that_has_dropped_the_gpu(project, host):
     project.declare(driver="590")

@@ -68,3 +68,8 @@ def test_a_deadline_ends_the_work_on_the_host():
 def test_endless_output_is_cut_off():
     with pytest.raises(HostError, match="more than 32 MiB"):
         PosixShell(Launcher(LocalTransport()), None).probe([SCRIPT.call("flood")], 60)
+
+
+def test_a_local_command_does_not_inherit_powershell_7_s_modules(monkeypatch):
+    monkeypatch.setenv("PSMODULEPATH", "of PowerShell 7")
+    assert LocalTransport().start(["sh", "-c", "echo ${PSMODULEPATH-unset}"]).read(60) == b"unset\n"

@@ -73,7 +73,7 @@ def test_a_stored_selection_that_hides_the_gpu_is_drift(project, windows):
     project.declare(driver="keep")
     assert project.lab("apply", expect=3).findings == {("gpu_selection:CUDA_VISIBLE_DEVICES", "user"): "1"}
     project.declare(driver="keep", exclusive=True)
-    project.lab("apply")
+    assert "sign out and in again" in " ".join(project.lab("apply").host["notes"])
     assert "CUDA_VISIBLE_DEVICES" in windows.variables().keys() - windows.variables("user").keys()
 
 

@@ -49,3 +49,12 @@ def test_a_broken_driver_is_quoted(project, windows):
     windows.plug_in(AMPERE, driver="536.23", fault="NVIDIA-SMI has failed")
     project.declare(driver="keep")
     assert "NVIDIA-SMI has failed" in project.lab("audit", expect=3).host["findings"][0]["message"]
+
+
+def test_the_microsoft_store_s_python_is_not_python_org_s(project, windows):
+    folder = r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.7"
+    windows.write(rf"{folder}\include\patchlevel.h", '#define PY_VERSION "3.7.9"')
+    windows.run(rf'reg add HKCU\SOFTWARE\Python\PythonCore\3.7\InstallPath /ve /d "{folder}" /f')
+    project.declare(env="work", python={"version": "3.7", "source": "python.org"})
+    found = project.lab("plan").findings
+    assert [value for (resource, _), value in found.items() if resource.startswith("python_org")] == [None]

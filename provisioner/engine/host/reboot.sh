@@ -8,10 +8,11 @@ ensure_boot_id() {
     boot_id
 }
 
-# $1 is "true" if running jobs may be disrupted. From systemd 257 on, an inhibitor lock binds root too.
+# $1 is "true" if running jobs may be disrupted. From systemd 257 on, an inhibitor lock binds root too, and logind lets root
+# ignore one only where polkit is installed. Starting the target is the same clean reboot, without logind.
 restart_host() {
     sync
-    shutdown -r now || { [ "$1" = true ] && systemctl reboot --ignore-inhibitors; }
+    shutdown -r now || { [ "$1" = true ] && systemctl start --no-block --job-mode=replace-irreversibly reboot.target; }
 }
 
 # sshd answers before Fabric Manager and others have started.

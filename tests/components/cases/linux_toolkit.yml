@@ -42,3 +42,10 @@ cases:
   an unwanted cuDNN goes at the end of the play:
     stack: {cuda: null, cudnn: {version: "8", state: absent}}
     findings: {unwanted_cudnn:8 /usr/local/cuda-12.4: [differs, cudnn, at_end]}
+  a runfile that could not start is not downloaded:
+    host: linux_bare
+    stack: {cudnn: null}
+    roles: [cuda]
+    edits: {'\A\Z': 'lacks\tlibxml2.so.2\n'}
+    findings: {cuda_toolkit:12.4 version: [broken, cuda, blocks]}
+    says: The runfile needs libxml2.so.2
