@@ -43,12 +43,12 @@ class CommandStream:
         self._lines: deque[str] = deque()
         self._partial = b""
         self.tail: deque[str] = deque(maxlen=TAIL_LINES)
-        self.max_silence = math.inf
-        """The seconds after which a read gives up if nothing has arrived."""
 
     def set_timeout(self, timeout: float) -> None:
         """Start a new deadline, `timeout` seconds from now."""
         self._timeout = timeout
+        self.max_silence = math.inf
+        """The seconds after which a read gives up if nothing has arrived. The next script starts without it."""
         self._deadline = time.monotonic() + timeout
         self._awaits_the_kill = self._host_enforces_timeout
         if self._host_enforces_timeout:

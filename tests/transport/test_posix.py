@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provisioner.errors import DeadlineExceeded, HostError
+from provisioner.transport import posix
 from provisioner.transport.launcher import Launcher
 from provisioner.transport.local import LocalTransport
 from provisioner.transport.posix import PosixShell
@@ -73,3 +74,12 @@ def test_endless_output_is_cut_off():
 def test_a_local_command_does_not_inherit_powershell_7_s_modules(monkeypatch):
     monkeypatch.setenv("PSMODULEPATH", "of PowerShell 7")
     assert LocalTransport().start(["sh", "-c", "echo ${PSMODULEPATH-unset}"]).read(60) == b"unset\n"
+
+
+def test_the_limit_on_probes_sent_ahead_does_not_outlast_them(monkeypatch):
+    monkeypatch.setattr(posix, "_SILENCE_OF_A_LIGHT_CALL", 2)
+    shell = PosixShell(Launcher(LocalTransport(), keeps_shell=True), None)
+    quick, slow = SCRIPT.call("true", is_light=True), SCRIPT.call("sleep", "3", is_light=True)
+    assert len(shell.probe([quick], 60, ahead=[slow])) == 1
+    assert len(shell.probe([quick], 60, ahead=[quick])) == 2
+    assert shell.run(slow, 60, print, {}).status == 0

@@ -109,11 +109,11 @@ def _linux_readings(host: Host, version: str) -> Iterator[tuple[str, Reading]]:
     state, graphics = host.observe(DRIVER_STATE), host.facts.graphics
     for fault, readings in (
         ("module-not-built", next_boot.module_readings(state, version) if state.version else ()),
-        ("nouveau", next_boot.nouveau_readings(state, graphics)),
+        ("nouveau", next_boot.nouveau_readings(host, state, graphics)),
         ("secure-boot", next_boot.secure_boot_readings(state, version)),
         ("fabric-manager", upkeep.fabric_readings(state, graphics, version)),
     ):
-        yield from ((fault, each) for each in readings)
+        yield from ((fault, each) for each in readings if each.severity != "unchecked")
     for each in next_boot.loaded_readings(state, graphics, version, can_load=True):
         yield "driver-library-mismatch" if each.found else "module-not-loaded", each
     for each in upkeep.xid_readings(state):

@@ -54,6 +54,25 @@ class Kernels:
     """The kernel that boots next. None if the host has no kernel of its own, as in a container."""
 
 
+@dataclass(frozen=True)
+class Initramfs:
+    """What an initramfs holds of RIVALS, and the names of its files in modprobe.d."""
+
+    names: frozenset[str] | None
+    """None if it was not listed."""
+    is_unreadable: bool
+
+
+def _parse_initramfs(text: str) -> Initramfs:
+    names = frozenset(name.replace("nova-core", "nova_core") for name in values_of("holds", text))
+    outcome = values_of("initramfs", text)
+    return Initramfs(names if outcome == ["listed"] else None, outcome == ["unreadable"])
+
+
+def initramfs_of(kernel: Kernel) -> Probe[Initramfs]:
+    return Probe(SCRIPT.call("show_initramfs", kernel.release), _parse_initramfs)
+
+
 def natural_order(text: str) -> list[tuple[int, str]]:
     """Return a sort key that compares runs of digits as numbers."""
     return [(int(part), "") if part.isdecimal() else (-1, part) for part in re.findall(r"\d{1,18}|[a-zA-Z]+", text)]

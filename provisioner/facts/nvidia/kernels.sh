@@ -20,6 +20,22 @@ has_headers() {
     [ -e "/lib/modules/$1/build/Makefile" ]
 }
 
+# Prints the names of nouveau's and nova's modules and of modprobe's settings in the initramfs of the kernel $1.
+show_initramfs() {
+    lister=$(command -v lsinitramfs || command -v lsinitrd) || return 0
+    for image in "/boot/initrd.img-$1" "/boot/initramfs-$1.img"; do
+        [ -e "$image" ] || continue
+        if listing=$("$lister" "$image" 2>/dev/null) && [ -r "$image" ] && [ -n "$listing" ]; then
+            printf 'initramfs\tlisted\n'
+            printf '%s\n' "$listing" |
+                sed -n -E 's# -> .*##; s#.*/(nouveau|nova[-_]core)\.ko[^/]*$#holds\t\1#p; s#.*/modprobe\.d/([^/]+)$#holds\t\1#p'
+        else
+            printf 'initramfs\tunreadable\n'
+        fi
+        return
+    done
+}
+
 show_kernels() {
     printf 'running\t%s\n' "$(uname -r)"
     for directory in /lib/modules/*; do

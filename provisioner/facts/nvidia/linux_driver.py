@@ -40,6 +40,16 @@ class Xid:
 
 
 @dataclass(frozen=True)
+class Blacklist:
+    """A place where nouveau or nova is blacklisted."""
+
+    module: str
+    file: str
+    """The name of the file in modprobe.d, or "" for the kernel's command line."""
+    time: int
+
+
+@dataclass(frozen=True)
 class DriverState:
     nvml: str | None
     """The version of libnvidia-ml."""
@@ -55,8 +65,7 @@ class DriverState:
     """The installed packages that are part of a driver."""
     has: frozenset[str]
     """What the probe found to be present, such as "runfile", "systemd" or "secure boot"."""
-    blacklisted_at: Mapping[str, int]
-    """When nouveau and nova were first blacklisted, in seconds since the epoch."""
+    blacklists: Sequence[Blacklist]
     signing_key: str | None
     is_key_enrolled: bool | None
     """None if mokutil does not say."""
@@ -147,7 +156,7 @@ def parse_driver_state(text: str) -> DriverState:
     services: Mapping[str, list[str]] = {name: states for name, *states in fields_of("service", text)}
     key, *verdict = next(iter(fields_of("key", text)), [""])
     fallback, *is_tried = next(iter(fields_of("fallback", text)), [""])
-    blacklists = [(int(row[0]), row[-1]) for row in fields_of("blacklist", text) if row[0].isdecimal()]
+    blacklists = (row for row in fields_of("blacklist", text) if len(row) == 3 and row[0].isdecimal())
     packages = parse_packages(text)
     return DriverState(
         nvml=_version_in(values_of("nvml", text)),
@@ -159,7 +168,7 @@ def parse_driver_state(text: str) -> DriverState:
         dkms_versions=frozenset(filter(None, (_version_in([each]) for each in values_of("source", text)))),
         packages=[package for package in packages if package.is_driver_package],
         has=frozenset(values_of("has", text)),
-        blacklisted_at={module: time for time, module in sorted(blacklists, reverse=True)},
+        blacklists=[Blacklist(module, file, int(time)) for time, file, module in blacklists],
         signing_key=key or None,
         is_key_enrolled=_is_key_enrolled(" ".join(verdict)),
         fabric_manager=_version_in(values_of("fabric", text)),

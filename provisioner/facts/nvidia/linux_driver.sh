@@ -38,9 +38,9 @@ show_secure_boot() {
 show_blacklists() {
     for module in nouveau nova_core; do
         name=$(echo $module | sed 's/_/[-_]/')
-        ! grep -qE "(modprobe|module|rd\.driver)[._]blacklist=[^ ]*$name" /proc/cmdline || printf 'blacklist\t0\t%s\n' $module
+        ! grep -qE "(modprobe|module|rd\.driver)[._]blacklist=[^ ]*$name" /proc/cmdline || printf 'blacklist\t0\t\t%s\n' $module
         grep -lsE "^[[:space:]]*blacklist[[:space:]]+$name" /etc/modprobe.d/*.conf /lib/modprobe.d/*.conf |
-            while read -r file; do printf 'blacklist\t%s\t%s\n' "$(stat -L -c %Y "$file")" $module; done
+            while read -r file; do printf 'blacklist\t%s\t%s\t%s\n' "$(stat -L -c %Y "$file")" "${file##*/}" $module; done
     done
 }
 

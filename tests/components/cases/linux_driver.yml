@@ -124,6 +124,12 @@ cases:
   switches that cannot be looked for are not taken to be absent:
     edits: {'^pci\t0000:02.*': '\g<0>\nbridge\tunknown'}
     findings: {driver:nvidia NVSwitches: [unchecked, driver, by_hand]}
+  an old file of a package's does not prove that the initramfs has the blacklist:
+    edits: {'\A\Z': 'initramfs\tlisted\nholds\tnouveau\nholds\taliases.conf\n'}
+    findings: {driver:nvidia nouveau: [reboot, driver, repair]}
+  an initramfs without nouveau needs no blacklist:
+    edits: {'\A\Z': 'initramfs\tlisted\n', '^blacklist\t\d+': 'blacklist\t9999999999'}
+    findings: {}
   nova can take the GPU too:
     edits: {'^(kernel\t.* nouveau)': '\1 nova_core', '^blacklist\t.*nova_core\n': ''}
     findings: {driver:nvidia nouveau: [reboot, driver, repair]}

@@ -186,7 +186,7 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
         if broken := some_of([package.name for package in state.packages if package.condition != "whole"]):
             yield Reading(_CONFIGURED, "configured", f"not {broken}", message=f"dpkg has not finished with {broken}")
         rejections = list(next_boot.secure_boot_readings(state, version))
-        rivals = list(next_boot.nouveau_readings(state, graphics))
+        rivals = list(next_boot.nouveau_readings(host, state, graphics))
         if rejections and next_boot.rival_with_the_gpu(graphics):
             fix = "It is left until Secure Boot trusts NVIDIA's module, or the GPU would have no driver at all"
             rivals = [replace(each, fix=fix, remedy=Remedy.BY_HAND) for each in rivals]

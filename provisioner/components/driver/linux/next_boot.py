@@ -1,11 +1,11 @@
 """Checks that the driver's kernel module is loaded now, and that the next boot will load it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from provisioner.facts.nvidia.gpus import GpuFacts
-from provisioner.facts.nvidia.kernels import RIVALS, Kernel, KernelModule, Kernels
-from provisioner.facts.nvidia.linux_driver import DriverState
-from provisioner.resources.base import Reading, Remedy
+from provisioner.facts.nvidia.kernels import RIVALS, Kernel, KernelModule, Kernels, initramfs_of
+from provisioner.facts.nvidia.linux_driver import Blacklist, DriverState
+from provisioner.resources.base import Host, Reading, Remedy
 
 MODULE, NOUVEAU, LOADED, SECURE_BOOT = "module for", "nouveau", "loaded module", "Secure Boot"
 
@@ -50,18 +50,35 @@ def rival_with_the_gpu(graphics: GpuFacts) -> str | None:
     return next((name for name in RIVALS for driver in bound if driver.startswith(name.partition("_")[0])), None)
 
 
-def nouveau_readings(state: DriverState, graphics: GpuFacts) -> Iterator[Reading]:
+def nouveau_readings(host: Host, state: DriverState, graphics: GpuFacts) -> Iterator[Reading]:
     """Yield a reading if nouveau or its successor nova has the GPU, or could take it at the next boot."""
     kernel, bound = state.kernels.next, rival_with_the_gpu(graphics)
     for name in [bound] if bound else kernel.rivals if kernel else ():
         threat = f"{name} has the GPU" if bound else f"{name} can take the GPU at the next boot"
-        if name not in state.blacklisted_at:
+        blacklists = [each for each in state.blacklists if each.module == name]
+        if not blacklists:
             yield Reading(NOUVEAU, "blacklisted", "allowed", message=f"{threat}, and is not blacklisted")
             return
-        if kernel and kernel.initramfs_time is not None and kernel.initramfs_time < state.blacklisted_at[name]:
+        if kernel and _initramfs_would_load(host, kernel, blacklists):
             message = f"{threat}: the initramfs of {kernel.release} is older than the blacklist"
             yield Reading(NOUVEAU, "blacklisted", "not in the initramfs", message=message)
             return
+
+
+def _initramfs_would_load(host: Host, kernel: Kernel, blacklists: Sequence[Blacklist]) -> bool:
+    """Return whether an initramfs has the blacklisted module, and none of its blacklists.
+
+    The files' times alone would mislead, since a package's files have the time at which it was built.
+    """
+    if kernel.initramfs_time is None or any(not each.file for each in blacklists):
+        return False
+    earlier = {each.file for each in blacklists if each.time <= kernel.initramfs_time}
+    initramfs = host.observe(initramfs_of(kernel))
+    if initramfs.is_unreadable:
+        host.note("this account cannot read the initramfs, so only its age was compared with that of the blacklist")
+    if initramfs.names is None:
+        return not earlier
+    return blacklists[0].module in initramfs.names and earlier.isdisjoint(initramfs.names)
 
 
 def _is_known_to_load(state: DriverState, module: KernelModule) -> bool:
