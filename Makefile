@@ -1,16 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 COUNT ?= 2
-PLAYBOOK ?= playbooks/mnist.yml
+PLAYBOOK ?= tests/acceptance/stack.yml
 PYTEST := $(BIN)/pytest --numprocesses 2 --durations 15
 # A file stays with one worker, because its tests share a host that is slow to build.
 BY_FILE := --dist loadfile --no-loadscope-reorder
 # tests/support/targets.py says which tests each target runs.
-LINUX_TARGETS := test-frameworks test-environments test-linux test-site
+LINUX_TARGETS := test-frameworks test-environments test-linux test-site test-machines
 WINDOWS_TARGETS := test-windows-system test-windows-environments test-windows-stacks
 
 .PHONY: run test test-smoke $(LINUX_TARGETS) $(WINDOWS_TARGETS) test-windows test-full test-acceptance
-.PHONY: lint hosts bench docs prerequisites browser
+.PHONY: lint hosts bench docs prerequisites browser emulator
 # Each test target keeps two cores busy.
 .NOTPARALLEL:
 
@@ -27,6 +27,8 @@ $(LINUX_TARGETS): test-%: .venv/.installed-dev prerequisites
 	$(PYTEST) $(BY_FILE) --timeout 1800 --target $*
 
 test-site: browser
+
+test-machines: emulator
 
 # These have a few long files, so their tests are shared out one by one.
 $(WINDOWS_TARGETS): test-%: .venv/.installed-dev prerequisites
@@ -69,6 +71,9 @@ prerequisites:
 
 browser:
 	sh tests/hosts/prerequisites.sh full
+
+emulator:
+	sh tests/hosts/prerequisites.sh machines
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "provision needs Python 3.11 or later: try make PYTHON=python3.11")'

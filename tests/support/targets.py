@@ -12,6 +12,7 @@ SLOW_TARGETS = {
     ),
     "environments": ("components/", "locking/", "artifacts/", "formats/"),
     "linux": ("linux/", "platforms/", "facts/", "hostops/"),
+    "machines": ("machines/",),
     "windows-stacks": ("windows/test_reference_stacks.py", "windows/test_bundles.py"),
     "windows-environments": (
         "windows/test_environments.py",
