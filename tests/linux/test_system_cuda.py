@@ -147,6 +147,8 @@ def test_an_environment_loads_its_toolkit_and_a_global_path_that_shadows_it_is_d
     host = start_host(with_python)
     gpus.plug_in(host, gpus.A100, driver="570.124.06")
     project.declare(env="work", python="3.8", cuda=system("12.4"), cudnn={"version": "8.9", "path": "/opt/cudnn/8.9"})
+    assert "needs libxml2.so.2" in project.lab("apply", expect=2).host["error"]
+    host.sh("apt-get update -qq && apt-get install -qq --no-install-recommends libxml2")
     checks = {each["name"]: each["detail"] for each in project.lab("apply").host["verification"][0]["checks"]}
     assert (checks["cuda"], checks["cudnn"], checks["nvcc"]) == ("12.4", "8.9.7", "12.4")
     assert host.sh("conda activate work; command -v nvcc", user="alice") == f"{USUAL}/bin/nvcc"
