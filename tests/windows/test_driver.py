@@ -90,7 +90,7 @@ def test_a_download_that_is_cut_resumes(project, windows, refused):
 
 def test_a_file_that_nothing_vouches_for_is_not_run(project, windows, mirror, stand_in_installers):
     windows.plug_in(PASCAL)
-    (original,) = stand_in_installers.glob("445.87-*")
+    (original,) = stand_in_installers.glob("445.87-*-international-whql.exe")
     (mirror.folder / "ours.exe").write_bytes(original.read_bytes())
     driver = {"version": "445.87", "url": f"{mirror.url}/ours.exe"}
     project.declare(driver=driver)
