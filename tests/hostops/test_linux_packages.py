@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from provisioner.compat.versions import VersionSpec
-from provisioner.components.driver.linux.packages import choose_packages
+from provisioner.components.driver.linux.packages import HostNeeds, choose_packages
 from provisioner.facts.nvidia.system_packages import SystemPackage
 from provisioner.facts.system import System
 from provisioner.hostops.linux import repositories
@@ -49,7 +49,7 @@ def listed(packages):
 def test_debians_names(offered, version, installed, expected):
     offers = AvailablePackages(listed(offered), [], "", repositories.RepositoryFiles())
     had = listed({"525.147.05-1": installed})
-    choice = choose_packages(offers, VersionSpec.parse(version), ["open", "proprietary"], had, has_switches=False)
+    choice = choose_packages(offers, VersionSpec.parse(version), HostNeeds(["open", "proprietary"], had))
     assert " ".join(package.name for package in choice.packages) == expected
 
 
