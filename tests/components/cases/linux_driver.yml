@@ -130,6 +130,9 @@ cases:
   an initramfs without nouveau needs no blacklist:
     edits: {'\A\Z': 'initramfs\tlisted\n', '^blacklist\t\d+': 'blacklist\t9999999999'}
     findings: {}
+  an initramfs that cannot be read is not taken to be sound:
+    edits: {'\A\Z': 'initramfs\tunreadable\n'}
+    findings: {driver:nvidia contents of the initramfs: [unchecked, driver, by_hand]}
   nova can take the GPU too:
     edits: {'^(kernel\t.* nouveau)': '\1 nova_core', '^blacklist\t.*nova_core\n': ''}
     findings: {driver:nvidia nouveau: [reboot, driver, repair]}

@@ -25,7 +25,7 @@ _DISPLAY = "display driver"
 _IN_A_CONTAINER = "This is a container: give it the GPU, and manage the driver on the machine that runs it"
 _CANNOT_LOAD, _NOT_LOADED = "the driver's module cannot load", "the driver's module is not loaded"
 _FIELDS_NEEDING_AN_INSTALL = ("version", "last apply", "files", "modules", _DISPLAY)
-_NO_OUTAGES = (upkeep.HOLDS, upkeep.PERSISTENCE, upkeep.SWITCHES, _DISPLAY, "source")
+_NO_OUTAGES = (upkeep.HOLDS, upkeep.PERSISTENCE, upkeep.SWITCHES, next_boot.UNLISTED, _DISPLAY, "source")
 _NEXT_BOOT_FIELDS = (next_boot.MODULE, next_boot.NOUVEAU, next_boot.SECURE_BOOT, "initramfs", "last apply", _CONFIGURED)
 _FABRIC_PARTS = (upkeep.FABRIC, upkeep.SUBNET_MANAGER)
 _HARMLESS_TO_JOBS = (upkeep.HOLDS, upkeep.PERSISTENCE, next_boot.MODULE, next_boot.NOUVEAU, next_boot.LOADED)
@@ -200,6 +200,7 @@ class LinuxDriver(DriverResource[LinuxDriverSpec]):
             )
         ]
         yield from obstacles
+        yield from next_boot.unlisted_readings(host, state)
         can_load = all(each.remedy is Remedy.REPAIR for each in obstacles)
         yield from (loading := list(next_boot.loaded_readings(state, graphics, version, can_load=can_load)))
         for reading in upkeep.fabric_readings(state, graphics, version):

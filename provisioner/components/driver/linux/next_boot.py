@@ -8,6 +8,7 @@ from provisioner.facts.nvidia.linux_driver import Blacklist, DriverState
 from provisioner.resources.base import Host, Reading, Remedy
 
 MODULE, NOUVEAU, LOADED, SECURE_BOOT = "module for", "nouveau", "loaded module", "Secure Boot"
+UNLISTED = "contents of the initramfs"
 
 
 def kernels_to_serve(kernels: Kernels) -> list[Kernel]:
@@ -74,11 +75,20 @@ def _initramfs_would_load(host: Host, kernel: Kernel, blacklists: Sequence[Black
         return False
     earlier = {each.file for each in blacklists if each.time <= kernel.initramfs_time}
     initramfs = host.observe(initramfs_of(kernel))
-    if initramfs.is_unreadable:
-        host.note("this account cannot read the initramfs, so only its age was compared with that of the blacklist")
     if initramfs.names is None:
         return not earlier
     return blacklists[0].module in initramfs.names and earlier.isdisjoint(initramfs.names)
+
+
+def unlisted_readings(host: Host, state: DriverState) -> Iterator[Reading]:
+    """Yield a reading if the next initramfs could hold nouveau or nova, and could not be looked into."""
+    kernel, on_command_line = state.kernels.next, {each.module for each in state.blacklists if not each.file}
+    if not kernel or kernel.initramfs_time is None or on_command_line.issuperset(kernel.rivals):
+        return
+    if state.blacklists and host.observe(initramfs_of(kernel)).is_unreadable:
+        message = f"the initramfs of {kernel.release} cannot be read, so it is not known whether it has the blacklist"
+        fix = "Audit with become. If that is set, build the initramfs again"
+        yield Reading(UNLISTED, "known", None, None, message, fix, Remedy.BY_HAND, severity="unchecked")
 
 
 def _is_known_to_load(state: DriverState, module: KernelModule) -> bool:
